@@ -1,6 +1,13 @@
 //! What the end-to-end tests share: the real binaries, a server on a temporary database, a plain socket and a terminal user.
+//!
+//! `ANGEL_TEST_SETUP=postgres` or `cluster` runs the same tests on a real PostgreSQL, or on two nodes with NATS.
 
 mod binaries;
+mod cluster;
+mod nats;
+mod postgres;
+mod programs;
+mod proxy;
 pub mod schema;
 mod server;
 mod socket;
@@ -8,7 +15,12 @@ mod table;
 mod user;
 
 pub use binaries::{binary, root};
-pub use server::Server;
+pub use cluster::{Cluster, Node};
+pub use nats::Nats;
+pub use postgres::Postgres;
+pub use programs::{free_port, program};
+pub use proxy::Proxy;
+pub use server::{Server, Setup};
 pub use socket::Socket;
 pub use table::Table;
 pub use user::{Run, User, eventually};

@@ -2,51 +2,23 @@
 
 use std::sync::Arc;
 
-use angel_tests::{Server, User};
-use tokio::io::{AsyncReadExt, AsyncWriteExt, copy, copy_bidirectional};
+use angel_tests::{Proxy, Server, User};
+use tokio::io::{AsyncReadExt, AsyncWriteExt, copy_bidirectional};
 use tokio::net::{TcpListener, TcpStream};
 
 use crate::SHORT;
-
-/// Passes everything on, but breaks the connection in place of the first answer that holds `text`.
-async fn cutting_proxy(server: &Server, text: &'static str) -> (String, Arc<std::sync::Once>) {
-    let (listener, upstream) = (TcpListener::bind("127.0.0.1:0").await.unwrap(), server.address.clone());
-    let (address, cut) = (listener.local_addr().unwrap().to_string(), Arc::new(std::sync::Once::new()));
-    let result = (address, cut.clone());
-    tokio::spawn(async move {
-        while let Ok((client, _)) = listener.accept().await {
-            let ((mut asks, mut hears), cut) = (client.into_split(), cut.clone());
-            let (mut says, mut is_asked) = TcpStream::connect(&upstream).await.unwrap().into_split();
-            let answers = async move {
-                let mut bytes = vec![0; 1 << 16];
-                while let Ok(length @ 1..) = says.read(&mut bytes).await {
-                    if !cut.is_completed() && String::from_utf8_lossy(&bytes[..length]).contains(text) {
-                        return cut.call_once(|| ());
-                    }
-                    let _ = hears.write_all(&bytes[..length]).await;
-                }
-            };
-            tokio::spawn(async move {
-                tokio::select! {
-                    _ = copy(&mut asks, &mut is_asked) => {}
-                    () = answers => {}
-                }
-            });
-        }
-    });
-    result
-}
 
 #[tokio::test(flavor = "multi_thread")]
 async fn whichever_answer_is_lost_there_is_one_match_and_one_result() {
     let server = Server::start();
     for (number, lost) in [r#""state""#, r#""your_turn""#, r#""side":"angel","at""#, "survived"].into_iter().enumerate()
     {
-        let (address, cut) = cutting_proxy(&server, lost).await;
-        let user = User::at(&address);
+        let proxy = Proxy::to(&server.address);
+        proxy.lose_answer_with(lost);
+        let user = User::at(&proxy.address);
         let words = format!("bot random-angel --name n{number} --house random-devil --games 1 --json --rules {SHORT}");
         let results = user.start(&words).json();
-        assert!(cut.is_completed(), "{lost}");
+        assert!(proxy.has_lost_answer(), "{lost}");
         let matches = user.start(&format!("list --json --player n{number}")).json();
         assert_eq!((results.len(), matches.len()), (1, 1), "{lost}");
         assert_eq!((&results[0]["match"], &results[0]["plies"]), (&matches[0]["match"], &4.into()), "{lost}");

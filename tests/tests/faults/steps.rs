@@ -57,7 +57,7 @@ pub(crate) async fn add_time(server: &Server, host_token: &str, id: &str) {
 
 /// On a new port, since another test may take the old one while it is free.
 pub(crate) fn restart(server: &mut Server) {
-    server.address = "127.0.0.1:0".into();
+    server.forget_port();
     server.restart();
 }
 
