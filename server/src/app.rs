@@ -14,9 +14,10 @@ use crate::contests::Contests;
 use crate::limits::Limits;
 use crate::lobby::Lobby;
 use crate::matches::Directory;
+use crate::memory::Memory;
 use crate::metrics::Metrics;
 use crate::players::{self, Presence};
-use crate::pool::Pool;
+use crate::pool::Pools;
 use crate::store::{Keeper, Store};
 
 pub(crate) struct App {
@@ -31,12 +32,8 @@ pub(crate) struct App {
     pub(crate) metrics: Arc<Metrics>,
     /// Each house bot's player, by the bot's name.
     pub(crate) house: HashMap<&'static str, Player>,
-    /// Where house bots think. Each match has one job at most, so the cap on matches bounds its queue.
-    pub(crate) bots: Arc<Pool>,
-    /// Where stored matches are decoded and encoded.
-    pub(crate) readers: Pool,
-    /// Where matches are analysed and drawn, apart from the readers so that it cannot hold them up.
-    pub(crate) studies: Pool,
+    pub(crate) pools: Pools,
+    pub(crate) memory: Memory,
     pub(crate) stop: CancellationToken,
     /// Everything that a clean stop waits for.
     pub(crate) tasks: TaskTracker,
@@ -46,7 +43,6 @@ impl App {
     pub(crate) async fn open(config: Config) -> anyhow::Result<(Arc<App>, Keeper)> {
         let metrics = Arc::<Metrics>::default();
         let (store, keeper) = Store::open(&config.database, metrics.clone()).await?;
-        let cores = std::thread::available_parallelism().map_or(2, usize::from);
         let app = App {
             directory: Directory::default(),
             presence: Presence::default(),
@@ -55,11 +51,8 @@ impl App {
             access: Access::new(&config.database, store.join_code().await?)?,
             limits: Limits::new(&config),
             house: players::house_players(&store).await?,
-            // More threads than cores, so that a quick bot does not queue behind a few slow ones. With twice as many
-            // again, the thread that plays waits too long for a core, whatever their priority.
-            bots: Arc::new(Pool::new("bot", 4 * cores, usize::MAX)?),
-            readers: Pool::new("reader", 2 * cores, config.max_connections.max(1024))?,
-            studies: Pool::new("study", 2 * cores, 256)?,
+            pools: Pools::new()?,
+            memory: Memory::new(2048),
             stop: CancellationToken::new(),
             tasks: TaskTracker::new(),
             config,

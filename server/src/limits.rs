@@ -9,13 +9,9 @@ use std::sync::Arc;
 use angel_protocol::{Code, Refusal, Rules};
 use governor::{DefaultKeyedRateLimiter, Quota};
 use parking_lot::Mutex;
-use tokio::sync::{Semaphore, SemaphorePermit};
 use uuid::Uuid;
 
 use crate::Config;
-
-/// How many thousand plies may be held for reading at once.
-const LOADING: u32 = 2000;
 
 pub(crate) struct Limits {
     pub(crate) connections: Gauge<()>,
@@ -43,7 +39,6 @@ pub(crate) struct Limits {
     pub(crate) renames: Rate<Uuid>,
     /// Entering a contest, and withdrawing.
     pub(crate) entries: Rate<Uuid>,
-    loading: Semaphore,
     max_power: u32,
     max_plies: u32,
 }
@@ -73,7 +68,6 @@ impl Limits {
             new_matches: Rate::new(on, 200, 1200, "new matches from this player"),
             renames: Rate::new(on, 10, 1, "changes of name"),
             entries: Rate::new(on, 30, 10, "contest entries from this player"),
-            loading: Semaphore::new(LOADING as usize),
             max_power: config.max_power,
             max_plies: config.max_plies,
         }
@@ -89,12 +83,6 @@ impl Limits {
             return Err(Code::BadRules.because(format!("on this server, rounds × (blocks + 1) is at most {most}")));
         }
         Ok(())
-    }
-
-    /// Waits for room to hold a copy of a match, so that a crowd asking for a long one does not get a copy each at once.
-    /// A short one never waits.
-    pub(crate) async fn loading(&self, plies: u32) -> SemaphorePermit<'_> {
-        self.loading.acquire_many((plies / 1000).min(LOADING)).await.expect("the semaphore is never closed")
     }
 
     /// Drops the rates of those who have been quiet, so that memory follows the present.
@@ -195,22 +183,7 @@ impl<K: Clone + Eq + Hash> Rate<K> {
 
 #[cfg(test)]
 mod tests {
-    use clap::Parser;
-    use futures_util::FutureExt;
-
     use super::*;
-
-    #[test]
-    fn long_matches_are_loaded_a_few_at_a_time_and_short_ones_at_once() {
-        let limits = Limits::new(&Config::parse_from(["angel-server"]));
-        let load = |plies| limits.loading(plies).now_or_never();
-        let two = [load(1_000_000).unwrap(), load(1_000_000).unwrap()];
-        let mut third = Box::pin(limits.loading(1_000_000));
-        assert!(third.as_mut().now_or_never().is_none());
-        assert!(load(999).is_some());
-        drop(two);
-        assert!(third.now_or_never().is_some());
-    }
 
     #[test]
     fn an_ipv6_customer_is_one_address() {

@@ -2,6 +2,7 @@
 //! serde's tagged enums would lose the name of the field that is at fault.
 
 use std::borrow::Cow;
+use std::ops::RangeInclusive;
 
 use serde::de::{DeserializeOwned, Error, IgnoredAny};
 use serde::{Deserialize, Deserializer};
@@ -12,6 +13,8 @@ use super::{Request, RequestId};
 use crate::{Cell, Code, Refusal};
 
 const MAX_ID_BYTES: usize = 128;
+/// A shorter key could be guessed, or be drawn twice.
+const KEY_BYTES: RangeInclusive<usize> = 16..=128;
 
 #[derive(Deserialize)]
 struct Head<'a> {
@@ -84,6 +87,15 @@ pub fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, Refusal> {
             _ => Code::BadMessage.because(format!("{:.600}", error.to_string())),
         }
     })
+}
+
+/// The key that makes a request safe to repeat.
+pub(super) fn repeat_key<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
+    let key = Option::<String>::deserialize(deserializer)?;
+    if key.as_ref().is_some_and(|key| !KEY_BYTES.contains(&key.len())) {
+        return Err(D::Error::custom("a key is 16 to 128 random bytes of text, such as a UUID"));
+    }
+    Ok(key)
 }
 
 /// Any list of whole numbers is a well-formed `at`. One that names no cell becomes a cell beyond the

@@ -87,7 +87,12 @@ impl Request {
             | Request::Abort(about)
             | Request::Watch(about)
             | Request::Unwatch(about) => Some(about.id),
-            _ => None,
+            Request::Hello(_)
+            | Request::Create(_)
+            | Request::Seek(_)
+            | Request::Lobby
+            | Request::Rename(_)
+            | Request::Ping => None,
         }
     }
 }
@@ -105,6 +110,11 @@ pub struct Hello {
     /// The token of an earlier `welcome`. With it, the other fields are ignored.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub token: Option<String>,
+    /// Makes a new player's `hello` safe to send again: the same key and name give the same player and token.
+    /// So it is as secret as the token. It is 16 to 128 random bytes of text, such as a UUID.
+    #[serde(skip_serializing_if = "Option::is_none", deserialize_with = "decode::repeat_key")]
+    #[schemars(length(min = 16, max = 128))]
+    pub key: Option<String>,
 }
 
 /// A new match.
@@ -131,6 +141,11 @@ pub struct Create {
     /// Seats two house bots, and makes the creator a watcher.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub exhibition: Option<Exhibition>,
+    /// Makes it safe to send again: the same key from the same player gives the `state` of the match that it made.
+    /// It is 16 to 128 random bytes of text, such as a UUID.
+    #[serde(skip_serializing_if = "Option::is_none", deserialize_with = "decode::repeat_key")]
+    #[schemars(length(min = 16, max = 128))]
+    pub key: Option<String>,
 }
 
 /// A wish for a match.
@@ -146,6 +161,11 @@ pub struct Seek {
     /// The time control.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub clock: Option<Clock>,
+    /// Makes it safe to send again: the same key from the same player gives the `state` of the match that it made
+    /// or joined. It is 16 to 128 random bytes of text, such as a UUID.
+    #[serde(skip_serializing_if = "Option::is_none", deserialize_with = "decode::repeat_key")]
+    #[schemars(length(min = 16, max = 128))]
+    pub key: Option<String>,
 }
 
 /// The side that a player asks for.

@@ -14,6 +14,7 @@ use uuid::Uuid;
 
 use super::{draw, load, schedule};
 use crate::app::App;
+use crate::fair::Owner;
 use crate::matches::{self, Draft, GRACE, Order};
 use crate::outbox::Caller;
 
@@ -73,7 +74,7 @@ async fn advance(app: &Arc<App>, id: Uuid, patient: bool) -> Result<Progress, Re
     let offline = offline(app, &contest);
     let absent = schedule::absentees(&contest, &offline);
     if contest.pairings.iter().all(|pairing| pairing.verdict.is_some()) {
-        match app.readers.run(move || draw::next(&contest, &absent)).await? {
+        match app.pools.readers.run(Owner::Contest(id), move |_| draw::next(&contest, &absent)).await? {
             pairings if pairings.is_empty() => app.store.set_stage(id, ContestStage::Ended).await?,
             pairings => app.store.add_pairings(id, pairings).await?,
         }

@@ -21,6 +21,7 @@ use tokio::sync::Notify;
 use uuid::Uuid;
 
 use crate::app::App;
+use crate::fair::Owner;
 pub(crate) use actions::{Request, change, create};
 pub(crate) use director::direct;
 
@@ -65,7 +66,7 @@ fn hide_seed(info: &mut ContestInfo) {
 
 async fn load(app: &App, id: Uuid) -> Result<Contest, Refusal> {
     let snapshot = app.store.contest(id).await?.ok_or_else(|| unknown(id))?;
-    Ok(app.readers.run(move || snapshot.decode().map(score::scored)).await??)
+    Ok(app.pools.readers.run(Owner::Contest(id), move |_| snapshot.decode().map(score::scored)).await??)
 }
 
 pub(crate) fn unknown(id: impl std::fmt::Display) -> Refusal {

@@ -12,8 +12,9 @@ use qrcode::render::svg;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::extract::Query;
+use super::extract::{Client, Query};
 use super::{Answer, Route, Routes, Shared};
+use crate::fair::Owner;
 
 const MAX_QR_BYTES: usize = 512;
 
@@ -57,10 +58,18 @@ struct Text {
     text: String,
 }
 
-async fn qr(State(app): Shared, Query(Text { text }): Query<Text>) -> Answer<impl IntoResponse> {
+async fn qr(
+    State(app): Shared,
+    Client(address): Client,
+    Query(Text { text }): Query<Text>,
+) -> Answer<impl IntoResponse> {
     if text.len() > MAX_QR_BYTES {
         return Err(Code::BadMessage.because(format!("text: it is at most {MAX_QR_BYTES} bytes")).into());
     }
-    let image = app.studies.run(|| QrCode::new(text).map(|code| code.render::<svg::Color>().build())).await?;
+    let image = app
+        .pools
+        .studies
+        .run(Owner::Address(address), |_| QrCode::new(text).map(|code| code.render::<svg::Color>().build()))
+        .await?;
     Ok(([(CONTENT_TYPE, "image/svg+xml")], image.map_err(|error| Code::BadMessage.because(error))?))
 }

@@ -16,6 +16,7 @@ use super::extract::{Body, Segment, Viewer};
 use super::{Answer, Failure, Route, Routes, Shared};
 use crate::app::App;
 use crate::contests::{self, Request, sheet};
+use crate::fair::Owner;
 
 const CSV: &str = "text/csv; charset=utf-8";
 
@@ -57,7 +58,7 @@ async fn show(State(app): Shared, ContestId(id): ContestId) -> Answer<Response> 
 
 /// A large round robin is near a megabyte, so it is encoded away from the thread that serves moves.
 async fn answer(app: &App, contest: Contest) -> Answer<Response> {
-    Ok(app.readers.run(move || Json(contest).into_response()).await?)
+    Ok(app.pools.readers.run(Owner::Server, move |_| Json(contest).into_response()).await?)
 }
 
 async fn standings(State(app): Shared, ContestId(id): ContestId) -> Answer<impl IntoResponse> {
@@ -70,7 +71,7 @@ async fn pairings(State(app): Shared, ContestId(id): ContestId) -> Answer<impl I
 
 async fn download(app: &App, id: Uuid, file: &'static str, write: fn(&Contest) -> Vec<u8>) -> Answer<Response> {
     let contest = contests::show(app, id).await?;
-    let table = app.readers.run(move || write(&contest)).await?;
+    let table = app.pools.readers.run(Owner::Server, move |_| write(&contest)).await?;
     Ok(([(CONTENT_TYPE, CSV), (CONTENT_DISPOSITION, file)], table).into_response())
 }
 

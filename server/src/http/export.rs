@@ -18,7 +18,9 @@ use super::extract::{Client, Query, Viewer};
 use super::filter::Filter;
 use super::{Answer, Route, Routes, Shared};
 use crate::app::{App, now};
+use crate::fair::Owner;
 use crate::limits::Place;
+use crate::memory::BYTES_PER_PLY;
 use crate::store::{Cursor, Order, Search, Stored};
 use crate::{matches, table};
 
@@ -63,7 +65,16 @@ async fn export(
     let newest = app.store.search(&search, Order::NewestFirst, None, 1).await?.matches.pop();
     let end = newest.map_or(now(), |newest| newest.summary.created_at.max(now()));
     search.until = Some(search.until.map_or(end, |until| until.min(end)));
-    let export = Export { app, search, format, rows: VecDeque::new(), next: Some(None), damaged: 0, _places: places };
+    let export = Export {
+        app,
+        owner: Owner::Address(address),
+        search,
+        format,
+        rows: VecDeque::new(),
+        next: Some(None),
+        damaged: 0,
+        _places: places,
+    };
     let (media, file, header) = match format {
         Format::Jsonl => ("application/x-ndjson", "attachment; filename=angel-matches.jsonl", Vec::new()),
         Format::Csv => ("text/csv; charset=utf-8", "attachment; filename=angel-matches.csv", table::match_header()),
@@ -82,6 +93,7 @@ async fn export(
 
 struct Export {
     app: Arc<App>,
+    owner: Owner,
     search: Search,
     format: Format,
     /// What is left of the present page.
@@ -110,8 +122,10 @@ impl Export {
             summaries.iter().for_each(|summary| table::append_match(&mut piece, summary));
             (piece, 0)
         } else if let Some(row) = self.rows.pop_front_if(|row| row.summary.status != Status::Ended) {
-            match matches::with_record(app, row.summary.id, &app.readers, move |record, _| encode(format, [Ok(record)]))
-                .await
+            match matches::with_record(app, row.summary.id, self.owner, &app.pools.readers, move |record, _| {
+                encode(format, [Ok(record)])
+            })
+            .await
             {
                 Err(Refusal { code: Code::Damaged, .. }) => (Vec::new(), 1),
                 encoded => encoded?,
@@ -124,9 +138,12 @@ impl Export {
                 plies += row.summary.plies;
                 rows.push(row);
             }
-            let _share = app.limits.loading(plies.saturating_sub(2 * PIECE_PLIES)).await;
+            let _share = app
+                .memory
+                .for_reading(self.owner, plies.saturating_sub(2 * PIECE_PLIES) as usize * BYTES_PER_PLY)
+                .await;
             let logs = app.store.logs(rows).await?;
-            app.readers.run(move || encode(format, logs.iter().map(|log| Ok(log.record()?)))).await?
+            app.pools.readers.run(self.owner, move |_| encode(format, logs.iter().map(|log| Ok(log.record()?)))).await?
         };
         self.damaged += damaged;
         Ok(Some(piece))

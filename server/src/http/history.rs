@@ -9,9 +9,10 @@ use axum::response::IntoResponse;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::extract::{MatchId, Query, Segment, Viewer};
+use super::extract::{Client, MatchId, Query, Segment, Viewer};
 use super::filter::Filter;
 use super::{Answer, Route, Routes, Shared};
+use crate::fair::Owner;
 use crate::store::{Cursor, Order};
 use crate::{matches, players};
 
@@ -48,9 +49,9 @@ async fn list(
     Ok(Json(page))
 }
 
-async fn record(State(app): Shared, MatchId(id): MatchId) -> Answer<impl IntoResponse> {
+async fn record(State(app): Shared, Client(address): Client, MatchId(id): MatchId) -> Answer<impl IntoResponse> {
     let encode = |record, _| serde_json::to_vec(&record).expect("a record is plain data");
-    let text = matches::with_record(&app, id, &app.readers, encode).await?;
+    let text = matches::with_record(&app, id, Owner::Address(address), &app.pools.readers, encode).await?;
     Ok(([(CONTENT_TYPE, "application/json")], text))
 }
 

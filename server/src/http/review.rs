@@ -18,6 +18,7 @@ use uuid::Uuid;
 use super::extract::{Client, MatchId, Query};
 use super::{Answer, Failure, Route, Routes};
 use crate::app::App;
+use crate::fair::Owner;
 use crate::{matches, picture};
 
 /// A bot that is asked about a ply first goes through all the earlier ones.
@@ -90,7 +91,7 @@ impl Study {
         work: impl FnOnce(Record, u64) -> Result<T, Refusal> + Send + 'static,
     ) -> Result<T, Refusal> {
         let _place = self.app.limits.studies_per_address.enter(self.address)?;
-        matches::with_record(&self.app, self.id, &self.app.studies, work).await?
+        matches::with_record(&self.app, self.id, Owner::Address(self.address), &self.app.pools.studies, work).await?
     }
 
     /// For work that takes a good part of a second.

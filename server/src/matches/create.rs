@@ -12,6 +12,7 @@ use super::handle::Handle;
 use super::room::Room;
 use super::{Order, inspect};
 use crate::app::{App, now};
+use crate::fair::Owner;
 use crate::limits::Place;
 use crate::outbox::Caller;
 use crate::players;
@@ -68,7 +69,7 @@ pub(crate) async fn open(app: &Arc<App>, draft: Draft, caller: &Caller) -> Resul
     let stored = async {
         let game = match opening.len() {
             0 => Match::new(summary, &[])?,
-            _ => app.readers.run(move || Match::new(summary, &opening)).await??,
+            _ => app.pools.readers.run(Owner::Server, move |_| Match::new(summary, &opening)).await??,
         };
         app.store.add_match(number, &game, &terms).await?.then_some(game).ok_or_else(made_already)
     };

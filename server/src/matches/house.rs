@@ -1,12 +1,12 @@
 //! House bots at a match. They think on the bots' pool, and their moves take the same way as anyone's.
 
-use std::sync::Arc;
-
 use angel_bots::{Bot, Strategy};
 use angel_protocol::{BySide, Cell, Match, Position, Side, Summary};
 use futures_util::future::BoxFuture;
 use tokio::time::{Instant, sleep_until};
+use uuid::Uuid;
 
+use crate::fair::Owner;
 use crate::pool::Pool;
 
 /// The bot in a seat, if a house bot is in it.
@@ -36,7 +36,7 @@ pub(super) struct Thought {
 
 impl House {
     /// Sets the side to move thinking, if it is a house bot. Its move is not made before `earliest`.
-    pub(super) fn prompt(&mut self, game: &Match, seed: u64, pool: &Arc<Pool>, earliest: Instant) {
+    pub(super) fn prompt(&mut self, game: &Match, seed: u64, pool: &Pool, earliest: Instant) {
         let Some(side) = game.turn().filter(|_| self.thinking.is_none()) else { return };
         let Some(bot) = bot_in(game.summary(), side) else { return };
         let rules = game.summary().rules;
@@ -44,13 +44,15 @@ impl House {
         let news = game.position().moves()[brain.as_ref().map_or(0, |brain| brain.position.ply() as usize)..].to_vec();
         let (ply, pool) = (game.position().ply(), pool.clone());
         // Even starting a bot is its own code, and so runs where a panic is survived.
-        let work = move || {
+        let owner =
+            Owner::Player(game.summary().players[side.other()].as_ref().map_or(Uuid::nil(), |player| player.id));
+        let work = move |_: &_| {
             let start =
                 || bot.start(&rules, seed).map(|strategy| Box::new(Brain { strategy, position: Position::new(rules) }));
             brain.map_or_else(start, Ok).map_err(|_| "it declines the rules")?.think(news)
         };
         self.thinking = Some(Box::pin(async move {
-            let thought = pool.run(work).await.unwrap_or_else(|_| Err("it panicked".into()));
+            let thought = pool.run(owner, work).await.unwrap_or_else(|_| Err("it panicked".into()));
             if earliest > Instant::now() {
                 sleep_until(earliest).await;
             }
@@ -81,6 +83,7 @@ impl Brain {
 
 #[cfg(test)]
 mod tests {
+    use std::sync::Arc;
     use std::time::Duration;
 
     use angel_protocol::{Clock, Outcome, Reason};

@@ -15,10 +15,11 @@ use std::sync::Arc;
 
 use angel_protocol::api::MovePage;
 use angel_protocol::{Code, Match, Record, Refusal, Status, Summary};
-use tokio::sync::SemaphorePermit;
 use uuid::Uuid;
 
 use crate::app::App;
+use crate::fair::{Owner, Permit};
+use crate::memory::BYTES_PER_PLY;
 use crate::outbox::Caller;
 use crate::pool::Pool;
 use crate::store::{self, Search, Stored};
@@ -70,25 +71,26 @@ pub(crate) async fn inspect<T: Send + 'static>(
         return Ok(seen);
     }
     let (stored, game, _share) = load(app, id).await?;
-    app.readers.run(move || look(&game, &stored.terms)).await
+    app.pools.readers.run(Owner::Server, move |_| look(&game, &stored.terms)).await
 }
 
 /// Works on a match's record, and its bots' seed, on a pool. The copy counts against the limit on plies until the work is done.
 pub(crate) async fn with_record<T: Send + 'static>(
     app: &App,
     id: Uuid,
+    owner: Owner,
     pool: &Pool,
     work: impl FnOnce(Record, u64) -> T + Send + 'static,
 ) -> Result<T, Refusal> {
     if let Some(room) = app.directory.room(id)
         && let Some(plies) = room.inspect(|game, _| game.position().ply()).await
-        && let _share = app.limits.loading(plies).await
+        && let _share = app.memory.for_reading(owner, plies as usize * BYTES_PER_PLY).await
         && let Some((record, seed)) = room.inspect(|game, terms| (game.record(), terms.seed)).await
     {
-        return pool.run(move || work(record, seed)).await;
+        return pool.run(owner, move |_| work(record, seed)).await;
     }
     let (stored, game, _share) = load(app, id).await?;
-    pool.run(move || work(game.record(), stored.terms.seed)).await
+    pool.run(owner, move |_| work(game.record(), stored.terms.seed)).await
 }
 
 /// A page of a match's plies. It costs the same however long the match is.
@@ -111,7 +113,7 @@ pub(crate) async fn moves(app: &App, id: Uuid, from: u32, limit: u32) -> Result<
                 drop(load(app, id).await?);
             }
             let (plies, excerpt) = (stored.summary.plies, app.store.excerpt(stored, from..end).await?);
-            (app.readers.run(move || excerpt.cells(from..end)).await??, plies)
+            (app.pools.readers.run(Owner::Server, move |_| excerpt.cells(from..end)).await??, plies)
         }
     };
     let mut page = MovePage::default();
@@ -129,11 +131,12 @@ pub(crate) async fn summaries(app: &App, rows: Vec<Stored>) -> Vec<Summary> {
 }
 
 /// A match that has no room, with its share of the limit on plies.
-async fn load(app: &App, id: Uuid) -> Result<(Stored, Match, SemaphorePermit<'_>), Refusal> {
+async fn load(app: &App, id: Uuid) -> Result<(Stored, Match, Permit), Refusal> {
     let stored = app.store.find_match(id).await?.ok_or_else(|| unknown(id))?;
-    let share = app.limits.loading(stored.summary.plies).await;
+    let share = app.memory.for_reading(Owner::Server, stored.summary.plies as usize * BYTES_PER_PLY).await;
     let log = app.store.log(stored).await?;
-    let (stored, game) = app.readers.run(move || log.replay().map(|game| (log.stored, game))).await??;
+    let (stored, game) =
+        app.pools.readers.run(Owner::Server, move |_| log.replay().map(|game| (log.stored, game))).await??;
     if needs_room(&stored) {
         return Err(Code::Unavailable.because("the match is not running just now; try again"));
     }

@@ -274,7 +274,7 @@ impl Room {
         let now = Instant::now();
         if let Some(call) = self.game.your_turn(self.stopwatch.spent_ms(now)) {
             self.audience.tell(Some(call.side), &Caller::NOBODY, || Message::YourTurn(call));
-            self.house.prompt(&self.game, self.terms.seed, &self.app.bots, now + self.pace());
+            self.house.prompt(&self.game, self.terms.seed, &self.app.pools.bots, now + self.pace());
         }
     }
 
