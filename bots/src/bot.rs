@@ -1,6 +1,8 @@
 use angel_protocol::api::{BotInfo, Fit};
 use angel_protocol::{Cell, Position, Rules, Side, Sketch};
 
+use crate::Meter;
+
 /// One side's player in one match.
 ///
 /// Its move is a function of the rules, the plies so far and its seed, and of nothing else: not of
@@ -13,6 +15,15 @@ pub trait Strategy: Send {
     /// Its reasoning at a position, whoever is to move. Each position continues the one before.
     fn sketch(&mut self, _position: &Position) -> Option<Sketch> {
         None
+    }
+
+    /// Gives it a meter to obey. Once that is called off, a strategy that can think for long soon answers with
+    /// just any legal cell, and is of no further use.
+    fn obey(&mut self, _meter: Meter) {}
+
+    /// Roughly how many bytes it keeps between moves, beyond a few for each ply.
+    fn memory(&self) -> usize {
+        0
     }
 }
 
@@ -76,6 +87,13 @@ impl Bot {
     /// A player for one match. This is quick; the work is in [`Strategy::choose`].
     pub fn start(&self, rules: &Rules, seed: u64) -> Result<Box<dyn Strategy>, Declined> {
         self.accepts(rules).map(|()| (self.start)(rules, seed))
+    }
+
+    /// A player whose thinking can be called off. See [`Strategy::obey`].
+    pub fn start_with(&self, rules: &Rules, seed: u64, meter: Meter) -> Result<Box<dyn Strategy>, Declined> {
+        let mut strategy = self.start(rules, seed)?;
+        strategy.obey(meter);
+        Ok(strategy)
     }
 
     /// How it stands to some rules.

@@ -21,6 +21,7 @@ mod catalog;
 mod general;
 mod halving;
 mod horseshoes;
+mod meter;
 mod random;
 mod space;
 #[cfg(test)]
@@ -29,4 +30,5 @@ mod walkers;
 mod wall;
 
 pub use bot::{Bot, Declined, Strategy};
+pub use meter::Meter;
 pub use random::random_opening;

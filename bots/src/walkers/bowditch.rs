@@ -26,7 +26,7 @@ pub(super) const BOT: Bot = Bot {
     guarantee: Some(Guarantee {
         words: "Never trapped when the devil needs four turns to fill one of her tiles: a single cell, a cross of \
                 five at power 4, or an s × s square at power 2s − 1. Reaches any distance R given 2R² rounds. \
-                Thousands of blocks placed to exhaust her memory can end this promise.",
+                Thousands of blocks placed to exhaust her memory or her work for a move can end this promise.",
         holds: |rules| Tiling::of(rules).cells() * rules.hits >= 4 * rules.blocks && pilot::runs_out_of_cells(rules),
     }),
     sketches: true,
@@ -100,7 +100,11 @@ impl Walker for Bowditch {
         self.stance = self.stance.next_cell(|tile| self.cut.is_wall(tile))?;
         self.cut.tread(self.stance.at, BOTTOMLESS);
         let mut cells = (0..self.tiling.cells()).map(|nth| self.tiling.cell(self.stance.at, nth));
-        cells.find(|&at| !ground.is_blocked(at)).filter(|_| !self.cut.is_overgrown())
+        cells.find(|&at| !ground.is_blocked(at)).filter(|_| self.cut.end_move())
+    }
+
+    fn memory(&self) -> usize {
+        self.cut.memory()
     }
 
     fn sketch(&self, ground: &Ground) -> Sketch {

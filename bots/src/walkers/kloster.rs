@@ -23,7 +23,7 @@ pub(super) const BOT: Bot = Bot {
     guarantee: Some(Guarantee {
         words: "Never trapped when her power along x and y is at least twice the devil's blocks a turn, and there \
                 is no escape distance to reach. \
-                Thousands of blocks placed to exhaust her memory can end this promise.",
+                Thousands of blocks placed to exhaust her memory or her work for a move can end this promise.",
         holds: |rules| plane_power(rules) >= 2 * rules.blocks && rules.escape.is_none(),
     }),
     sketches: true,
@@ -97,7 +97,11 @@ impl Walker for Kloster {
             }
         }
         self.landed = self.stance.at;
-        (!self.cut.is_overgrown()).then_some(self.landed)
+        self.cut.end_move().then_some(self.landed)
+    }
+
+    fn memory(&self) -> usize {
+        self.cut.memory()
     }
 
     fn sketch(&self, ground: &Ground) -> Sketch {

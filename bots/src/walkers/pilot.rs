@@ -9,8 +9,8 @@ use std::collections::HashMap;
 use angel_protocol::{AngelKind, Cell, Layer, Position, Role, Rules, Side, Sketch};
 
 use super::grid::{Point, point};
-use crate::Strategy;
-use crate::random::{any_move, dice};
+use crate::board::last_resort;
+use crate::{Meter, Strategy};
 
 /// A new walk is told of earlier hits within this distance. To tell it of all would make somebody else's long
 /// match cost the square of its length.
@@ -30,6 +30,11 @@ pub(super) trait Walker: Send + 'static {
     fn fly(&mut self, ground: &Ground) -> Option<Point>;
 
     fn sketch(&self, ground: &Ground) -> Sketch;
+
+    /// The bytes that she keeps.
+    fn memory(&self) -> usize {
+        0
+    }
 }
 
 /// The board in a walker's coordinates. In space it is the level plane in which her walk began.
@@ -71,6 +76,7 @@ pub(super) struct Pilot<W> {
     ply: u32,
     /// The move that she has made for the next ply, if it is hers.
     pub(super) plan: Option<Cell>,
+    meter: Meter,
 }
 
 /// A walker uses no chance, so that the same blocks always draw the same moves from her.
@@ -81,7 +87,7 @@ pub(super) fn start<W: Walker>(rules: &Rules, _seed: u64) -> Box<dyn Strategy> {
 impl<W: Walker> Pilot<W> {
     pub(super) fn new(rules: &Rules) -> Pilot<W> {
         let ground = Ground { origin: rules.origin(), hits: HashMap::new(), hits_to_block: rules.hits };
-        let mut pilot = Pilot { walker: W::new(rules), ground, ply: 0, plan: None };
+        let mut pilot = Pilot { walker: W::new(rules), ground, ply: 0, plan: None, meter: Meter::default() };
         pilot.make_plan(rules);
         pilot
     }
@@ -89,6 +95,9 @@ impl<W: Walker> Pilot<W> {
     fn catch_up(&mut self, position: &Position) {
         let rules = position.rules();
         for &cell in position.moves().iter().skip(self.ply as usize) {
+            if self.meter.is_called_off() {
+                return;
+            }
             match rules.side_of(self.ply) {
                 Side::Devil => self.hit(cell),
                 Side::Angel if self.plan == Some(cell) => {}
@@ -115,7 +124,8 @@ impl<W: Walker> Pilot<W> {
     }
 
     fn begin_again(&mut self, rules: &Rules, origin: Cell) {
-        (self.walker, self.ground.origin) = (W::new(rules), origin);
+        self.walker = W::new(rules);
+        self.ground.origin = origin;
         for at in Point::ORIGIN.around(MEMORY) {
             match self.ground.hits(at) {
                 0 => {}
@@ -132,7 +142,7 @@ impl<W: Walker> Pilot<W> {
 impl<W: Walker> Strategy for Pilot<W> {
     fn choose(&mut self, position: &Position) -> Cell {
         self.catch_up(position);
-        self.legal_plan(position).unwrap_or_else(|| any_move(position, &mut dice(0, position.ply())))
+        self.legal_plan(position).unwrap_or_else(|| last_resort(position))
     }
 
     fn sketch(&mut self, position: &Position) -> Option<Sketch> {
@@ -147,6 +157,14 @@ impl<W: Walker> Strategy for Pilot<W> {
             None => {}
         }
         Some(sketch)
+    }
+
+    fn obey(&mut self, meter: Meter) {
+        self.meter = meter;
+    }
+
+    fn memory(&self) -> usize {
+        self.walker.memory()
     }
 }
 

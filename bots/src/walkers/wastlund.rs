@@ -22,7 +22,7 @@ pub(super) const BOT: Bot = Bot {
     preset: "wastlund",
     guarantee: Some(Guarantee {
         words: "Never trapped by one block a turn at power [1, 2], and reaches any distance R given 2R² rounds. \
-                Thousands of blocks placed to exhaust her memory can end this promise.",
+                Thousands of blocks placed to exhaust her memory or her work for a move can end this promise.",
         holds: |rules| rules.blocks == 1 && pilot::runs_out_of_cells(rules),
     }),
     sketches: true,
@@ -81,7 +81,11 @@ impl Walker for Wastlund {
     fn fly(&mut self, _ground: &Ground) -> Option<Point> {
         let landing = self.corner.advance(|at| self.cut.is_wall(at))?;
         self.cut.tread(landing, BOTTOMLESS);
-        (!self.cut.is_overgrown()).then_some(landing)
+        self.cut.end_move().then_some(landing)
+    }
+
+    fn memory(&self) -> usize {
+        self.cut.memory()
     }
 
     fn sketch(&self, ground: &Ground) -> Sketch {

@@ -17,10 +17,13 @@ use super::runs::{FAR, Runs};
 /// A demand that no match can fill.
 pub(super) const BOTTOMLESS: i32 = i32::MAX;
 
-/// The runs that a cut may store at first, of some 40 bytes each, and how many more for each supply. A devil who sets
-/// out to do so can make them grow with the square of his plies, and must not take the machine's memory.
+/// The runs that a cut may store at first, and how many more for each supply. A devil who sets out to do so can make
+/// them grow with the square of his plies, and must not take the machine's memory.
 const FIRST_ALLOWANCE: usize = if cfg!(test) { 200_000 } else { 4_000_000 };
 const ALLOWANCE_PER_SUPPLY: usize = 32;
+const BYTES_PER_RUN: usize = 40;
+/// The stretches that her searches may reach between two moves: about a second's worth.
+const WORK_PER_MOVE: usize = 400_000;
 
 /// Which cells share a side.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,6 +51,8 @@ pub(super) struct Cut {
     swept: i64,
     /// How many runs it may store.
     allowance: usize,
+    /// The stretches that searches have reached since her last move.
+    work: usize,
 }
 
 impl Cut {
@@ -65,12 +70,13 @@ impl Cut {
             walker: Point::ORIGIN,
             swept: 0,
             allowance: FIRST_ALLOWANCE,
+            work: 0,
         }
     }
 
     /// Makes a cell worth `amount` more to the wall.
     pub(super) fn supply(&mut self, at: Point, mut amount: i32) {
-        if self.is_overgrown() {
+        if self.is_spent() {
             return;
         }
         self.allowance += ALLOWANCE_PER_SUPPLY;
@@ -99,17 +105,38 @@ impl Cut {
     /// [`Cut::is_wall`] for an onlooker, who must leave the cut as it is.
     pub(super) fn survey(&self) -> impl FnMut(Point) -> bool {
         let mut wall = self.wall.clone();
-        move |at| Search::new(self, &wall).run(at).map_err(|pocket| pocket.add_to(&mut wall)).is_err()
+        move |at| {
+            let found = Search::new(self, &wall).run(at);
+            found.map_err(|pocket| pocket.add_to(&mut wall)).is_err()
+        }
     }
 
-    /// Whether it has run out of room, and so may have missed some supply.
-    pub(super) fn is_overgrown(&self) -> bool {
-        self.north.len() + self.east.len() + self.demand.len() + self.wall.len() > self.allowance
+    /// Renews the work for her next move. It returns whether the cut can still be trusted.
+    pub(super) fn end_move(&mut self) -> bool {
+        let is_whole = !self.is_spent();
+        self.work = 0;
+        is_whole
+    }
+
+    pub(super) fn memory(&self) -> usize {
+        self.runs() * BYTES_PER_RUN
+    }
+
+    /// Whether it has run out of room or of work, and so may have missed some supply.
+    fn is_spent(&self) -> bool {
+        self.runs() > self.allowance || self.work > WORK_PER_MOVE
+    }
+
+    fn runs(&self) -> usize {
+        self.north.len() + self.east.len() + self.demand.len() + self.wall.len()
     }
 
     /// A route by which more could flow away from a cell. If there is none, the cell is wall.
     fn drain(&mut self, at: Point) -> Option<Vec<Leg>> {
-        Search::new(self, &self.wall).run(at).map_err(|pocket| pocket.add_to(&mut self.wall)).ok()
+        let mut search = Search::new(self, &self.wall);
+        let found = search.run(at);
+        self.work += search.work();
+        found.map_err(|pocket| pocket.add_to(&mut self.wall)).ok()
     }
 
     /// Sends as much along a route as fits, up to `most`, and returns how much that was.

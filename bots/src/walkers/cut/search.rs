@@ -36,6 +36,7 @@ impl Pocket {
 }
 
 /// The rows of a column that can be reached from one of its cells.
+#[derive(Clone, Copy)]
 struct Stretch {
     entry: Point,
     rows: [i64; 2],
@@ -65,7 +66,7 @@ impl<'a> Search<'a> {
     }
 
     /// A route with room all the way from `start` to a demand or to infinity.
-    pub(super) fn run(mut self, start: Point) -> Result<Vec<Leg>, Pocket> {
+    pub(super) fn run(&mut self, start: Point) -> Result<Vec<Leg>, Pocket> {
         let known = start.x < 0 || self.wall.get(start) > 0;
         let mut next = (!known).then_some((start, None));
         while let Some((entry, parent)) = next {
@@ -80,7 +81,12 @@ impl<'a> Search<'a> {
             self.reach(Stretch { entry, rows, parent });
             next = self.next_entry();
         }
-        Err(Pocket(self.stretches))
+        Err(Pocket(self.stretches.clone()))
+    }
+
+    /// How many stretches it has reached.
+    pub(super) fn work(&self) -> usize {
+        self.stretches.len()
     }
 
     /// The last row with room from `entry` towards a pole, and whether the flow can end there.

@@ -68,3 +68,31 @@ fn after_a_move_that_was_not_hers_the_wall_starts_where_she_stands() {
     assert_eq!(sketch.layers[0].boxes, [[Cell::new(-26, -24), Cell::new(-3, 24)]]);
     assert_eq!(sketch.layers[2].boxes, [[Cell::new(-2, 0); 2]]);
 }
+
+/// A row of blocks to plug the columns, and then a column of blocks whose flow must cross them all.
+fn costly_turn() -> Position {
+    let row = (1..500).map(|x| (x, 3));
+    let column = (0..=500).map(|n| (501, 10 + 2 * n));
+    let blocks: Vec<_> = row.chain(column).collect();
+    Position::after(rules(r#"{"blocks":1000,"rounds":900}"#), &cells(&blocks)).unwrap()
+}
+
+#[test]
+fn a_walker_who_is_called_off_stops_thinking_and_still_moves() {
+    let position = costly_turn();
+    let meter = crate::Meter::default();
+    let mut angel = Bot::named("wastlund").unwrap().start_with(position.rules(), 0, meter.clone()).unwrap();
+    let at_first = angel.memory();
+    meter.call_off();
+    assert_eq!(position.check(angel.choose(&position)), Ok(()));
+    assert_eq!(angel.memory(), at_first);
+}
+
+#[test]
+fn a_move_that_would_cost_too_much_is_given_up_for_any_free_cell() {
+    let position = costly_turn();
+    let mut angel = Bot::named("wastlund").unwrap().start(position.rules(), 0).unwrap();
+    assert!(angel.sketch(&position).unwrap().caption.starts_with("She cannot follow her wall"));
+    assert_eq!(position.check(angel.choose(&position)), Ok(()));
+    assert!(angel.memory() > 100_000, "{}", angel.memory());
+}

@@ -1,0 +1,23 @@
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+/// A handle on thinking that is under way. From another thread, a clone can call it off.
+#[derive(Clone, Debug, Default)]
+pub struct Meter(Arc<Readings>);
+
+#[derive(Debug, Default)]
+struct Readings {
+    called_off: AtomicBool,
+}
+
+impl Meter {
+    /// Asks whatever holds this meter to stop soon. It cannot be undone.
+    pub fn call_off(&self) {
+        self.0.called_off.store(true, Ordering::Relaxed);
+    }
+
+    /// Whether it has been called off.
+    pub fn is_called_off(&self) -> bool {
+        self.0.called_off.load(Ordering::Relaxed)
+    }
+}
