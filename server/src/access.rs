@@ -1,14 +1,10 @@
 //! The host's token, and the join code that closes a server.
 
-use std::io::{ErrorKind, Write};
-
 use angel_protocol::{Code, Refusal};
-use anyhow::{Context, ensure};
 use parking_lot::RwLock;
 
-use crate::Database;
 use crate::app::App;
-use crate::identity::{TokenHash, hash_token, new_token};
+use crate::identity::{TokenHash, hash_token};
 use crate::outbox::Closing;
 
 pub(crate) struct Access {
@@ -17,8 +13,8 @@ pub(crate) struct Access {
 }
 
 impl Access {
-    pub(crate) fn new(database: &Database, join_code: Option<String>) -> anyhow::Result<Access> {
-        Ok(Access { host_token: hash_token(&token_beside(database)?), join_code: RwLock::new(join_code) })
+    pub(crate) fn new(host_token: &str, join_code: Option<String>) -> Access {
+        Access { host_token: hash_token(host_token), join_code: RwLock::new(join_code) }
     }
 
     pub(crate) fn is_host(&self, token: &str) -> bool {
@@ -52,29 +48,4 @@ pub(crate) async fn set_join_code(app: &App, code: Option<String>) -> Result<(),
         app.presence.each_socket(|outbox| outbox.close(Closing::JoinCode));
     }
     Ok(())
-}
-
-/// The host's token for an existing database.
-pub fn host_token(database: &Database) -> anyhow::Result<String> {
-    database.require()?;
-    token_beside(database)
-}
-
-/// The token is kept in a file that only its owner can read, and so is in no copy of the database.
-fn token_beside(database: &Database) -> anyhow::Result<String> {
-    let path = database.beside("host-token")?;
-    let read = || match std::fs::read_to_string(&path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => {
-            let (token, mut draft) = (new_token(), tempfile::NamedTempFile::new_in(path.with_file_name(""))?);
-            writeln!(draft, "{token}")?;
-            draft.as_file().sync_all()?;
-            draft.persist_noclobber(&path)?;
-            Ok(token)
-        }
-        read => read,
-    };
-    let token = read().with_context(|| format!("cannot use {}", path.display()))?;
-    let token = token.trim_start_matches('\u{feff}').trim();
-    ensure!(token.len() >= 16, "the token in {} is too short; delete the file to get a new one", path.display());
-    Ok(token.into())
 }

@@ -18,7 +18,7 @@ use crate::memory::Memory;
 use crate::metrics::Metrics;
 use crate::players::{self, Presence};
 use crate::pool::Pools;
-use crate::store::{Keeper, Store};
+use crate::store::{Shutdown, Store};
 
 pub(crate) struct App {
     pub(crate) config: Config,
@@ -40,19 +40,19 @@ pub(crate) struct App {
 }
 
 impl App {
-    pub(crate) async fn open(config: Config) -> anyhow::Result<(Arc<App>, Keeper)> {
+    pub(crate) async fn open(config: Config) -> anyhow::Result<(Arc<App>, Shutdown)> {
         let metrics = Arc::<Metrics>::default();
-        let (store, keeper) = Store::open(&config.database, metrics.clone()).await?;
+        let (store, keeper) = Store::open(&config.database, metrics.clone(), crate::ratings::RULE).await?;
         let app = App {
             directory: Directory::default(),
             presence: Presence::default(),
             lobby: Lobby::default(),
             contests: Contests::default(),
-            access: Access::new(&config.database, store.join_code().await?)?,
+            access: Access::new(store.host_token(), store.join_code().await?),
             limits: Limits::new(&config),
             house: players::house_players(&store).await?,
             pools: Pools::new()?,
-            memory: Memory::new(2048),
+            memory: Memory::new(config.memory_mb),
             stop: CancellationToken::new(),
             tasks: TaskTracker::new(),
             config,

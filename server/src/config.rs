@@ -2,7 +2,7 @@
 
 use std::net::IpAddr;
 
-use clap::builder::FalseyValueParser;
+use clap::builder::{FalseyValueParser, RangedU64ValueParser};
 use clap::value_parser;
 use ipnet::IpNet;
 
@@ -26,6 +26,14 @@ pub struct Config {
     /// Lift the limits on each address and each player, for load tests and trusted networks
     #[arg(long, env = "ANGEL_NO_RATE_LIMITS", value_parser = FalseyValueParser::new())]
     pub(crate) no_rate_limits: bool,
+    /// How many threads serve sockets and matches; one costs the least CPU a move
+    #[arg(long, env = "ANGEL_THREADS", value_name = "N", default_value_t = 1)]
+    #[arg(value_parser = RangedU64ValueParser::<usize>::new().range(1..=1024))]
+    pub threads: usize,
+    /// The memory, in MiB, that matches, house bots and answers may take between them
+    #[arg(long, env = "ANGEL_MEMORY_MB", value_name = "N", default_value_t = 2048)]
+    #[arg(value_parser = RangedU64ValueParser::<usize>::new().range(16..=1 << 24))]
+    pub(crate) memory_mb: usize,
     /// The most open connections
     #[arg(long, env = "ANGEL_MAX_CONNECTIONS", value_name = "N", default_value_t = 20_000)]
     pub(crate) max_connections: usize,

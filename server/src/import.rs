@@ -9,8 +9,8 @@ use angel_protocol::{Match, Record, RecordReader, Side};
 use anyhow::{Context, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::Database;
 use crate::store::Store;
+use crate::{Database, ratings};
 
 /// Matches share a commit until they have this many events.
 const BATCH_EVENTS: usize = 20_000;
@@ -21,7 +21,7 @@ const MAX_NAME_BYTES: usize = 512;
 pub async fn import(database: &Database, files: &[PathBuf]) -> anyhow::Result<()> {
     // A mistyped name should not leave a new database behind.
     let size: u64 = files.iter().map(|path| open(path).map(|(_, size)| size)).sum::<anyhow::Result<_>>()?;
-    let (store, keeper) = Store::open(database, Arc::default()).await?;
+    let (store, shutdown) = Store::open(database, Arc::default(), ratings::RULE).await?;
     let style = ProgressStyle::with_template("importing {wide_bar} {bytes}/{total_bytes} {eta}")?;
     let progress = ProgressBar::new(size).with_style(style);
     let mut import = Import { store: &store, progress, added: 0, known: 0, refused: 0 };
@@ -34,7 +34,7 @@ pub async fn import(database: &Database, files: &[PathBuf]) -> anyhow::Result<()
     }
     let Import { progress, added, known, refused, .. } = import;
     progress.finish_and_clear();
-    store.close(keeper).await;
+    shutdown.finish().await;
     println!("{added} imported, {known} already there, {refused} refused");
     result?;
     ensure!(refused == 0, "not every record could be imported");

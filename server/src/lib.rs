@@ -21,6 +21,7 @@ mod outbox;
 mod picture;
 mod players;
 mod pool;
+mod ratings;
 mod rehearse;
 mod socket;
 mod store;
@@ -33,13 +34,12 @@ use std::time::Duration;
 use tokio::net::TcpListener;
 use tokio::runtime::RuntimeFlavor;
 
-pub use access::host_token;
 use app::App;
 pub use config::Config;
 pub use import::import;
 use outbox::Closing;
 pub use rehearse::Rehearsal;
-pub use store::Database;
+pub use store::{Database, host_token};
 
 /// How long a stop waits for peers to take their last bytes.
 const FAREWELL: Duration = Duration::from_secs(3);
@@ -51,7 +51,7 @@ const FAREWELL: Duration = Duration::from_secs(3);
 /// Storage, bots and analysis have threads of their own.
 pub struct Server {
     app: Arc<App>,
-    keeper: store::Keeper,
+    keeper: store::Shutdown,
     listener: TcpListener,
     address: SocketAddr,
 }
@@ -87,6 +87,6 @@ impl Server {
         app.presence.each_socket(|outbox| outbox.close(Closing::Stopping));
         app.tasks.close();
         let _ = tokio::time::timeout(FAREWELL, app.tasks.wait()).await;
-        app.store.close(keeper).await;
+        keeper.finish().await;
     }
 }

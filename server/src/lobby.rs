@@ -10,7 +10,7 @@ use tokio::sync::Notify;
 
 use crate::app::App;
 use crate::outbox::{Caller, Outbox};
-use crate::store::{self, Order, Search};
+use crate::store::{self, Direction, Search};
 
 const REST: Duration = Duration::from_millis(500);
 const LISTED: u32 = 50;
@@ -71,7 +71,7 @@ async fn current(app: &App) -> store::Result<message::Lobby> {
 async fn read(app: &App) -> store::Result<message::Lobby> {
     let list = async |status, search, limit| -> store::Result<Vec<Summary>> {
         let search = Search { status: Some(status), local: true, ..search };
-        let page = app.store.search(&search, Order::NewestFirst, None, limit).await?;
+        let page = app.store.search(&search, Direction::NewestFirst, None, limit).await?;
         Ok(page.matches.into_iter().map(|stored| stored.summary).collect())
     };
     let mut lobby = message::Lobby::default();

@@ -6,6 +6,7 @@ use std::process::ExitCode;
 
 use angel_server::{Config, Rehearsal, Server};
 use clap::{Parser, Subcommand};
+use tokio::runtime::{Builder, Runtime};
 
 /// Hosts matches of Conway's Angel Problem. With no command, it serves.
 #[derive(Parser)]
@@ -36,24 +37,36 @@ enum Command {
     Rehearse(Rehearsal),
 }
 
-#[tokio::main(flavor = "current_thread")]
-async fn main() -> ExitCode {
+fn main() -> ExitCode {
     let Arguments { config, command } = Arguments::parse();
     tracing_subscriber::fmt().with_writer(std::io::stderr).with_target(false).log_internal_errors(false).init();
-    let result = match command {
+    match runtime(config.threads).and_then(|runtime| runtime.block_on(run(config, command))) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("angel-server: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn runtime(threads: usize) -> anyhow::Result<Runtime> {
+    if threads == 1 {
+        return Ok(Builder::new_current_thread().enable_all().build()?);
+    }
+    Ok(Builder::new_multi_thread().worker_threads(threads).enable_all().build()?)
+}
+
+async fn run(config: Config, command: Option<Command>) -> anyhow::Result<()> {
+    match command {
         None => serve(config).await,
-        Some(Command::HostToken) => angel_server::host_token(&config.database).map(|token| println!("{token}")),
+        Some(Command::HostToken) => {
+            println!("{}", angel_server::host_token(&config.database)?);
+            Ok(())
+        }
         Some(Command::Backup { copy }) => config.database.back_up(&copy).await,
         Some(Command::Import { files }) => angel_server::import(&config.database, &files).await,
         Some(Command::Rehearse(rehearsal)) => rehearsal.run().await,
-    };
-    result.map_or_else(
-        |error| {
-            eprintln!("angel-server: {error:#}");
-            ExitCode::FAILURE
-        },
-        |()| ExitCode::SUCCESS,
-    )
+    }
 }
 
 async fn serve(config: Config) -> anyhow::Result<()> {

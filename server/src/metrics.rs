@@ -1,55 +1,84 @@
-//! Counts for Prometheus. None has a label, so none can name a match or a player.
+//! What the parts of a server count as they work. `GET /metrics` shows it.
 
-use prometheus_client::metrics::counter::Counter;
-use prometheus_client::metrics::gauge::ConstGauge;
-use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
-use prometheus_client::registry::Registry;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
 
-use crate::app::App;
-
+#[derive(Default)]
 pub(crate) struct Metrics {
     pub(crate) moves: Counter,
     pub(crate) matches_ended: Counter,
     pub(crate) storage_failures: Counter,
     pub(crate) bot_faults: Counter,
-    pub(crate) commit_seconds: Histogram,
+    pub(crate) room_panics: Counter,
+    pub(crate) commits: Histogram,
+    pub(crate) wal_backlog_bytes: Gauge,
 }
 
-impl Default for Metrics {
-    fn default() -> Metrics {
-        Metrics {
-            moves: Counter::default(),
-            matches_ended: Counter::default(),
-            storage_failures: Counter::default(),
-            bot_faults: Counter::default(),
-            commit_seconds: Histogram::new(exponential_buckets(0.000_25, 2.0, 14)),
+#[derive(Default)]
+pub(crate) struct Counter(AtomicU64);
+
+#[derive(Default)]
+pub(crate) struct Gauge(AtomicU64);
+
+/// Counts durations in buckets that double in length.
+#[derive(Default)]
+pub(crate) struct Histogram {
+    /// The last has no upper bound.
+    buckets: [Counter; Histogram::BOUNDS + 1],
+    total_nanos: Counter,
+}
+
+impl Counter {
+    pub(crate) fn inc(&self) {
+        self.add(1);
+    }
+
+    pub(crate) fn add(&self, count: u64) {
+        self.0.fetch_add(count, Relaxed);
+    }
+
+    pub(crate) fn get(&self) -> u64 {
+        self.0.load(Relaxed)
+    }
+}
+
+impl Gauge {
+    pub(crate) fn set(&self, value: u64) {
+        self.0.store(value, Relaxed);
+    }
+
+    pub(crate) fn get(&self) -> u64 {
+        self.0.load(Relaxed)
+    }
+}
+
+impl Histogram {
+    const BOUNDS: usize = 14;
+    const FIRST_BOUND: Duration = Duration::from_micros(250);
+
+    pub(crate) fn observe(&self, duration: Duration) {
+        let bucket = Histogram::bounds().take_while(|&bound| bound < duration).count();
+        self.buckets[bucket].inc();
+        self.total_nanos.add(duration.as_nanos() as u64);
+    }
+
+    /// For each upper bound, and then for none, how many durations were within it.
+    pub(crate) fn cumulative(&self) -> Vec<(Option<Duration>, u64)> {
+        let mut rows = Vec::new();
+        let mut count = 0;
+        for (bound, bucket) in Histogram::bounds().map(Some).chain([None]).zip(&self.buckets) {
+            count += bucket.get();
+            rows.push((bound, count));
         }
+        rows
     }
-}
 
-/// Every metric, as OpenMetrics text.
-pub(crate) fn render(app: &App) -> String {
-    let (metrics, census) = (&app.metrics, app.directory.census());
-    let mut registry = Registry::with_prefix("angel");
-    for (name, help, counter) in [
-        ("moves", "Plies stored and announced", &metrics.moves),
-        ("matches_ended", "Matches that ended", &metrics.matches_ended),
-        ("storage_failures", "Commits that failed", &metrics.storage_failures),
-        ("bot_faults", "House bots that panicked or chose an illegal move", &metrics.bot_faults),
-    ] {
-        registry.register(name, help, counter.clone());
+    pub(crate) fn total(&self) -> Duration {
+        Duration::from_nanos(self.total_nanos.get())
     }
-    for (name, help, value) in [
-        ("connections", "Open WebSockets", app.presence.socket_count()),
-        ("players_online", "Players with a connection", app.presence.player_count()),
-        ("matches_waiting", "Matches with an empty seat", census.waiting),
-        ("matches_playing", "Matches under way", census.playing),
-        ("storage_healthy", "1 while moves can be stored", app.store.is_healthy().into()),
-    ] {
-        registry.register(name, help, ConstGauge::new(value as i64));
+
+    fn bounds() -> impl Iterator<Item = Duration> {
+        (0..Histogram::BOUNDS).map(|index| Histogram::FIRST_BOUND * (1 << index))
     }
-    registry.register("commit_seconds", "How long a group commit took", metrics.commit_seconds.clone());
-    let mut text = String::new();
-    prometheus_client::encoding::text::encode(&mut text, &registry).expect("a string takes any text");
-    text
 }

@@ -251,7 +251,47 @@ pub enum Ground {
     Unknown,
 }
 
+impl ContestInfo {
+    /// An open round robin of the classic game, with nothing else set.
+    pub fn new(id: Uuid, name: String, created_at: Timestamp) -> ContestInfo {
+        ContestInfo {
+            id,
+            name,
+            stage: ContestStage::Open,
+            format: ContestFormat::default(),
+            rules: Rules::default(),
+            preset: None,
+            clock: Clock::default(),
+            rounds: None,
+            opening: 0,
+            wait_ms: 0,
+            seed: None,
+            entered: 0,
+            created_at,
+        }
+    }
+}
+
+impl Entrant {
+    /// An entrant with no results.
+    pub fn new(number: u32, name: String, players: BySide<Player>) -> Entrant {
+        Entrant { number, name, players, withdrawn_at: None, standing: Standing::default() }
+    }
+}
+
+impl Leg {
+    /// A leg that is under way as the match with this id.
+    pub fn new(id: Uuid) -> Leg {
+        Leg { id, outcome: None, plies: None, ended_at: None }
+    }
+}
+
 impl Contest {
+    /// A contest from its parts.
+    pub fn new(info: ContestInfo, entrants: Vec<Entrant>, pairings: Vec<Pairing>) -> Contest {
+        Contest { info, entrants, pairings }
+    }
+
     /// The entrant with that number.
     pub fn entrant(&self, number: u32) -> Option<&Entrant> {
         self.entrants.iter().find(|entrant| entrant.number == number)

@@ -9,7 +9,7 @@ use futures_util::future::join_all;
 use uuid::Uuid;
 
 use super::director::{live_legs, order};
-use super::{draw, load, show};
+use super::{draw, load, rows, show};
 use crate::app::{App, now};
 use crate::matches::{Order, check_seat, house_bot};
 use crate::outbox::Caller;
@@ -46,7 +46,7 @@ pub(crate) async fn create(app: &App, mut new: NewContest) -> Result<Contest, Re
         return Err(Code::BadMessage.because(format!("seed must be below {SEEDS}")));
     }
     let id = Uuid::new_v4();
-    app.store.add_contest(id, &new, now()).await?;
+    app.store.add_contest(&rows::new_row(id, &new, now())).await?;
     show(app, id).await
 }
 
@@ -137,7 +137,7 @@ async fn apply(app: &App, contest: Contest, request: Request) -> Result<(), Refu
 
 /// The id of a player whom the host may enter.
 async fn eligible(app: &App, name_or_id: &str) -> Result<Uuid, Refusal> {
-    match app.store.member(name_or_id).await?.ok_or_else(|| players::unknown(name_or_id))? {
+    match app.store.player(name_or_id).await?.ok_or_else(|| players::unknown(name_or_id))? {
         member if member.banned => Err(Code::Banned.because(format!("{} is banned", member.player.name))),
         member if member.player.house_bot().is_some() => {
             Err(Code::BadMessage.because("a house bot plays one side, so enter an angel and a devil as a yardstick"))
@@ -171,7 +171,10 @@ async fn start(app: &App, mut contest: Contest) -> Result<(), Refusal> {
     }
     let rounds = draw::rounds(&contest);
     contest.info.rounds = Some(rounds);
-    Ok(app.store.start_contest(contest.info.id, rounds, draw::next(&contest, &HashSet::new())).await?)
+    Ok(app
+        .store
+        .start_contest(contest.info.id, rounds, rows::pairing_rows(&draw::next(&contest, &HashSet::new())))
+        .await?)
 }
 
 async fn intervene(app: &App, contest: &Contest, action: Action) -> Result<(), Refusal> {

@@ -12,7 +12,7 @@ use futures_util::future::join_all;
 use tokio::time::{Instant, sleep, timeout};
 use uuid::Uuid;
 
-use super::{draw, load, schedule};
+use super::{draw, load, rows, schedule};
 use crate::app::App;
 use crate::fair::Owner;
 use crate::matches::{self, Draft, GRACE, Order};
@@ -76,7 +76,7 @@ async fn advance(app: &Arc<App>, id: Uuid, patient: bool) -> Result<Progress, Re
     if contest.pairings.iter().all(|pairing| pairing.verdict.is_some()) {
         match app.pools.readers.run(Owner::Contest(id), move |_| draw::next(&contest, &absent)).await? {
             pairings if pairings.is_empty() => app.store.set_stage(id, ContestStage::Ended).await?,
-            pairings => app.store.add_pairings(id, pairings).await?,
+            pairings => app.store.add_pairings(id, rows::pairing_rows(&pairings)).await?,
         }
         app.contests.touch(id);
         return Ok(Progress::Settled);

@@ -6,6 +6,7 @@
 mod actions;
 mod director;
 mod draw;
+mod rows;
 mod schedule;
 mod score;
 pub(crate) mod sheet;
@@ -55,7 +56,7 @@ pub(crate) async fn show(app: &App, id: Uuid) -> Result<Contest, Refusal> {
 
 /// The contests as anyone may see them.
 pub(crate) async fn list(app: &App) -> Result<Vec<ContestInfo>, Refusal> {
-    let mut contests = app.store.contests().await?;
+    let mut contests: Vec<_> = app.store.contests().await?.into_iter().map(rows::info).collect();
     contests.iter_mut().for_each(hide_seed);
     Ok(contests)
 }
@@ -66,7 +67,7 @@ fn hide_seed(info: &mut ContestInfo) {
 
 async fn load(app: &App, id: Uuid) -> Result<Contest, Refusal> {
     let snapshot = app.store.contest(id).await?.ok_or_else(|| unknown(id))?;
-    Ok(app.pools.readers.run(Owner::Contest(id), move |_| snapshot.decode().map(score::scored)).await??)
+    app.pools.readers.run(Owner::Contest(id), move |_| score::scored(rows::contest(snapshot))).await
 }
 
 pub(crate) fn unknown(id: impl std::fmt::Display) -> Refusal {

@@ -21,7 +21,7 @@ use crate::app::{App, now};
 use crate::fair::Owner;
 use crate::limits::Place;
 use crate::memory::BYTES_PER_PLY;
-use crate::store::{Cursor, Order, Search, Stored};
+use crate::store::{Cursor, Direction, MatchRow, Search};
 use crate::{matches, table};
 
 const PAGE_MATCHES: u32 = 100;
@@ -62,7 +62,7 @@ async fn export(
     let places = (app.limits.exports.enter(())?, app.limits.exports_per_address.enter(address)?);
     let mut search = filter.search(viewer)?;
     // It ends at the match that is the newest now, or a busy server could keep it going for ever.
-    let newest = app.store.search(&search, Order::NewestFirst, None, 1).await?.matches.pop();
+    let newest = app.store.search(&search, Direction::NewestFirst, None, 1).await?.matches.pop();
     let end = newest.map_or(now(), |newest| newest.summary.created_at.max(now()));
     search.until = Some(search.until.map_or(end, |until| until.min(end)));
     let export = Export {
@@ -97,7 +97,7 @@ struct Export {
     search: Search,
     format: Format,
     /// What is left of the present page.
-    rows: VecDeque<Stored>,
+    rows: VecDeque<MatchRow>,
     /// Where the next page starts, if there is one.
     next: Option<Option<Cursor>>,
     damaged: usize,
@@ -111,7 +111,7 @@ impl Export {
             let Some(after) = self.next else {
                 return if self.damaged == 0 { Ok(None) } else { Err(Code::Damaged.because("a match was left out")) };
             };
-            let page = self.app.store.search(&self.search, Order::OldestFirst, after, PAGE_MATCHES).await?;
+            let page = self.app.store.search(&self.search, Direction::OldestFirst, after, PAGE_MATCHES).await?;
             (self.rows, self.next) = (page.matches.into(), page.next.map(Some));
             self.damaged += page.damaged;
         }
@@ -143,7 +143,10 @@ impl Export {
                 .for_reading(self.owner, plies.saturating_sub(2 * PIECE_PLIES) as usize * BYTES_PER_PLY)
                 .await;
             let logs = app.store.logs(rows).await?;
-            app.pools.readers.run(self.owner, move |_| encode(format, logs.iter().map(|log| Ok(log.record()?)))).await?
+            app.pools
+                .readers
+                .run(self.owner, move |_| encode(format, logs.iter().map(|log| Ok(log.replay()?.record()))))
+                .await?
         };
         self.damaged += damaged;
         Ok(Some(piece))

@@ -1,6 +1,6 @@
 //! Lists, records and results.
 
-use angel_protocol::api::{MatchPage, MovePage, PlayerResults};
+use angel_protocol::api::{MatchPage, MovePage, PlayerResults, Tally};
 use angel_protocol::{Code, Record};
 use axum::Json;
 use axum::extract::State;
@@ -13,7 +13,7 @@ use super::extract::{Client, MatchId, Query, Segment, Viewer};
 use super::filter::Filter;
 use super::{Answer, Route, Routes, Shared};
 use crate::fair::Owner;
-use crate::store::{Cursor, Order};
+use crate::store::{Cursor, Direction};
 use crate::{matches, players};
 
 pub(super) fn routes(api: &mut Routes) {
@@ -42,7 +42,7 @@ async fn list(
     let after =
         paging.cursor.map(|text| text.parse::<Cursor>()).transpose().map_err(|why| Code::BadMessage.because(why))?;
     let limit = paging.limit.unwrap_or(50).clamp(1, 200) as u32;
-    let found = app.store.search(&filter.search(viewer)?, Order::NewestFirst, after, limit).await?;
+    let found = app.store.search(&filter.search(viewer)?, Direction::NewestFirst, after, limit).await?;
     let mut page = MatchPage::default();
     page.next = found.next.map(|cursor| cursor.to_string());
     page.matches = matches::summaries(&app, found.matches).await;
@@ -69,5 +69,9 @@ async fn moves(State(app): Shared, MatchId(id): MatchId, Query(span): Query<Span
 }
 
 async fn results(State(app): Shared, Segment(name): Segment) -> Answer<Json<PlayerResults>> {
-    Ok(Json(app.store.results(&name).await?.ok_or_else(|| players::unknown(&name))?))
+    let namesakes = app.store.namesakes(&name).await?;
+    let player = namesakes.first().ok_or_else(|| players::unknown(&name))?.player.clone();
+    let tallies = app.store.tallies(&namesakes).await?;
+    let tallies = tallies.into_iter().map(|row| Tally::new(row.preset, row.side, row.won, row.lost));
+    Ok(Json(PlayerResults::new(player, tallies.collect())))
 }

@@ -31,7 +31,7 @@ async fn overview(State(app): Shared) -> Answer<Json<Overview>> {
     let mut overview = Overview::default();
     for status in [Status::Playing, Status::Waiting] {
         let search = Search { status: Some(status), all_private: true, local: true, ..Search::default() };
-        for row in app.store.search(&search, store::Order::NewestFirst, None, LISTED).await?.matches {
+        for row in app.store.search(&search, store::Direction::NewestFirst, None, LISTED).await?.matches {
             let Some(room) = app.directory.room(row.summary.id) else { continue };
             let Some((summary, turn)) = room.inspect(|game, _| (game.summary().clone(), game.turn())).await else {
                 continue;
@@ -45,7 +45,9 @@ async fn overview(State(app): Shared) -> Answer<Json<Overview>> {
     overview.connections = app.presence.socket_count() as u64;
     overview.players_online = app.presence.player_count() as u64;
     overview.healthy = app.store.is_healthy();
-    (overview.stored_matches, overview.database_bytes) = app.store.size().await?;
+    let size = app.store.size().await?;
+    overview.stored_matches = size.matches;
+    overview.database_bytes = size.bytes;
     overview.join_code = app.access.join_code();
     Ok(Json(overview))
 }

@@ -9,6 +9,7 @@ mod filter;
 mod gate;
 mod history;
 mod host;
+mod metrics;
 mod pages;
 mod ratings;
 mod review;
@@ -19,7 +20,6 @@ use std::sync::Arc;
 
 use angel_protocol::Code;
 use axum::extract::{DefaultBodyLimit, State};
-use axum::http::header::CONTENT_TYPE;
 use axum::middleware::from_fn_with_state;
 use axum::routing::get;
 use axum::{Json, Router};
@@ -51,7 +51,7 @@ pub(crate) fn router(app: &Arc<App>) -> Router {
     api.finish()
         .merge(pages::router())
         .route("/healthz", get(health))
-        .route("/metrics", get(metrics))
+        .route("/metrics", get(metrics::show))
         .fallback(no_route)
         .method_not_allowed_fallback(async move || no_route().await.with_status(405))
         .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
@@ -64,8 +64,4 @@ async fn health(State(app): Shared) -> Answer<Json<serde_json::Value>> {
         return Err(StoreError::Write.into());
     }
     Ok(Json(serde_json::json!({ "status": "ok" })))
-}
-
-async fn metrics(State(app): Shared) -> impl axum::response::IntoResponse {
-    ([(CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")], crate::metrics::render(&app))
 }

@@ -1,6 +1,6 @@
 //! Ratings.
 
-use angel_protocol::api::{Leaderboard, Recount};
+use angel_protocol::api::{Leaderboard, Rating, Recount};
 use angel_protocol::{Code, Preset, Rules, Side};
 use axum::Json;
 use axum::extract::State;
@@ -47,11 +47,17 @@ async fn leaderboard(State(app): Shared, Query(wish): Query<Wish>) -> Answer<Jso
     }
     let (bots, most) = (wish.only.map(|kind| kind == Kind::Bots), wish.limit.unwrap_or(100).clamp(1, 1000) as u32);
     for side in Side::BOTH {
-        board.ratings[side] = app.store.leaders(&board.preset, side, bots, most).await?;
+        for (player, skill) in app.store.leaders(&board.preset, side, bots, most).await? {
+            board.ratings[side].push(Rating::new(player, skill.rating, skill.deviation, skill.won, skill.lost));
+        }
     }
     Ok(Json(board))
 }
 
 async fn recount(State(app): Shared) -> Answer<Json<Recount>> {
-    Ok(Json(app.store.recount_ratings().await?))
+    let counts = app.store.background().recount_ratings().await?;
+    let mut recount = Recount::default();
+    recount.matches = counts.matches;
+    recount.ratings = counts.ratings;
+    Ok(Json(recount))
 }

@@ -2,6 +2,7 @@
 
 use std::net::IpAddr;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicI64, Ordering};
 
 use angel_bots::Bot;
 use angel_protocol::request::{Create, Exhibition, Opening, Opponent, Seek};
@@ -61,7 +62,9 @@ pub(crate) fn check_seat(bot: &Bot, side: Side, rules: &Rules) -> Result<(), Ref
 pub(crate) async fn open(app: &Arc<App>, draft: Draft, caller: &Caller) -> Result<(), Refusal> {
     let Draft { mut summary, terms, opening, places } = draft;
     summary.given = opening.len() as u32;
-    let (id, number, door) = (summary.id, app.store.take_number(), Handle::new(summary.id));
+    // Until the store has numbered it, it comes after every stored match.
+    static NEXT_PLACE: AtomicI64 = AtomicI64::new(i64::MAX / 2);
+    let (id, number, door) = (summary.id, NEXT_PLACE.fetch_add(1, Ordering::Relaxed), Handle::new(summary.id));
     let made_already = || Code::WrongStage.because("that match has been made already");
     if !app.directory.reserve(door.0.clone(), number, &summary, &terms) {
         return Err(made_already());
@@ -71,9 +74,9 @@ pub(crate) async fn open(app: &Arc<App>, draft: Draft, caller: &Caller) -> Resul
             0 => Match::new(summary, &[])?,
             _ => app.pools.readers.run(Owner::Server, move |_| Match::new(summary, &opening)).await??,
         };
-        app.store.add_match(number, &game, &terms).await?.then_some(game).ok_or_else(made_already)
+        app.store.add_match(&game, &terms).await?.map(|number| (number, game)).ok_or_else(made_already)
     };
-    let game = stored.await.inspect_err(|_| app.directory.remove(id))?;
+    let (number, game) = stored.await.inspect_err(|_| app.directory.remove(id))?;
     let mut room = Room::new(app.clone(), number, terms, game);
     room.places = places;
     room.open(caller, door);

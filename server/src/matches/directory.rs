@@ -83,7 +83,8 @@ impl Directory {
             stored,
         };
         let mut books = self.books.write();
-        let claimed = books.offers.get(&number).is_some_and(|offer| offer.claimed);
+        let listed_as = books.rooms.get(&summary.id).map_or(number, |entry| entry.number);
+        let claimed = books.offers.get(&listed_as).is_some_and(|offer| offer.claimed);
         books.remove(summary.id);
         if let Some(side) = Side::BOTH.into_iter().find(|&side| summary.players[side].is_none())
             && !summary.private

@@ -110,8 +110,8 @@ mod tests {
         let rules = r#"{"rounds":1}"#.parse().unwrap();
         let Draft { mut summary, terms, .. } = Draft::new(rules, Clock::default());
         summary.players = BySide::from_fn(|side| Some(app.house[format!("random-{side}").as_str()].clone()));
-        let (id, number, game) = (summary.id, app.store.take_number(), Match::new(summary, &[]).unwrap());
-        assert!(app.store.add_match(number, &game, &terms).await.unwrap());
+        let (id, game) = (summary.id, Match::new(summary, &[]).unwrap());
+        let number = app.store.add_match(&game, &terms).await.unwrap().unwrap();
         let mut room = Room::new(app.clone(), number, terms, game);
         let brain = Brain { strategy: Box::new(Scripted(devil)), position: Position::new(rules) };
         room.house.brains.devil = Some(Box::new(brain));

@@ -22,7 +22,7 @@ use crate::fair::{Owner, Permit};
 use crate::memory::BYTES_PER_PLY;
 use crate::outbox::Caller;
 use crate::pool::Pool;
-use crate::store::{self, Search, Stored};
+use crate::store::{self, MatchRow, Search};
 pub(crate) use create::{Draft, check_seat, create, house_bot, open, seek};
 pub(crate) use directory::Directory;
 pub(crate) use handle::Order;
@@ -112,8 +112,8 @@ pub(crate) async fn moves(app: &App, id: Uuid, from: u32, limit: u32) -> Result<
                 // Its row does not count its plies, and loading it says what is wrong.
                 drop(load(app, id).await?);
             }
-            let (plies, excerpt) = (stored.summary.plies, app.store.excerpt(stored, from..end).await?);
-            (app.pools.readers.run(Owner::Server, move |_| excerpt.cells(from..end)).await??, plies)
+            let plies = app.store.background().plies(&stored, from..end).await?;
+            (plies.iter().map(|ply| ply.at).collect(), stored.summary.plies)
         }
     };
     let mut page = MovePage::default();
@@ -122,8 +122,8 @@ pub(crate) async fn moves(app: &App, id: Uuid, from: u32, limit: u32) -> Result<
 }
 
 /// The summaries of some rows. A live match's row does not count its plies, so its room is asked.
-pub(crate) async fn summaries(app: &App, rows: Vec<Stored>) -> Vec<Summary> {
-    let current = async |row: Stored| match app.directory.room(row.summary.id) {
+pub(crate) async fn summaries(app: &App, rows: Vec<MatchRow>) -> Vec<Summary> {
+    let current = async |row: MatchRow| match app.directory.room(row.summary.id) {
         Some(room) => room.inspect(|game, _| game.summary().clone()).await.unwrap_or(row.summary),
         None => row.summary,
     };
@@ -131,19 +131,19 @@ pub(crate) async fn summaries(app: &App, rows: Vec<Stored>) -> Vec<Summary> {
 }
 
 /// A match that has no room, with its share of the limit on plies.
-async fn load(app: &App, id: Uuid) -> Result<(Stored, Match, Permit), Refusal> {
+async fn load(app: &App, id: Uuid) -> Result<(MatchRow, Match, Permit), Refusal> {
     let stored = app.store.find_match(id).await?.ok_or_else(|| unknown(id))?;
     let share = app.memory.for_reading(Owner::Server, stored.summary.plies as usize * BYTES_PER_PLY).await;
     let log = app.store.log(stored).await?;
     let (stored, game) =
-        app.pools.readers.run(Owner::Server, move |_| log.replay().map(|game| (log.stored, game))).await??;
+        app.pools.readers.run(Owner::Server, move |_| log.replay().map(|game| (log.row, game))).await??;
     if needs_room(&stored) {
         return Err(Code::Unavailable.because("the match is not running just now; try again"));
     }
     Ok((stored, game, share))
 }
 
-fn needs_room(stored: &Stored) -> bool {
+fn needs_room(stored: &MatchRow) -> bool {
     stored.summary.status != Status::Ended && !stored.summary.imported
 }
 
@@ -157,10 +157,10 @@ pub(crate) async fn resume(app: &Arc<App>) -> store::Result<()> {
         let search = Search { status: Some(status), all_private: true, local: true, ..Search::default() };
         let mut after = None;
         loop {
-            let page = app.store.search(&search, store::Order::OldestFirst, after, 500).await?;
+            let page = app.store.search(&search, store::Direction::OldestFirst, after, 500).await?;
             for log in app.store.logs(page.matches).await? {
                 match log.replay() {
-                    Ok(game) => Room::new(app.clone(), log.stored.number, log.stored.terms, game).reopen(),
+                    Ok(game) => Room::new(app.clone(), log.row.number, log.row.terms, game).reopen(),
                     Err(error) => tracing::error!("{error}"),
                 }
             }

@@ -169,7 +169,7 @@ impl Room {
     /// Stores the events that an order added at `ordered`, and only then announces them.
     pub(super) async fn commit(&mut self, caller: &Caller, ordered: Instant) -> Result<(), Refusal> {
         let first = self.stored;
-        if let Err(error) = self.app.store.append(self.number, &self.game, first).await {
+        if let Err(error) = self.app.store.append(self.number, &self.game, &self.terms, first).await {
             self.undo(ordered);
             return Err(error.into());
         }

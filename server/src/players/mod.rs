@@ -24,7 +24,7 @@ pub(crate) async fn house_players(store: &Store) -> anyhow::Result<HashMap<&'sta
     let player = async |bot: &Bot| {
         let name = format!("{}{}", Player::HOUSE, bot.name());
         store.add_player(&Player::new(Uuid::new_v4(), &name, true), None).await?;
-        anyhow::Ok((bot.name(), store.member(&name).await?.context("a house bot was not stored")?.player))
+        anyhow::Ok((bot.name(), store.player(&name).await?.context("a house bot was not stored")?.player))
     };
     Ok(futures_util::future::try_join_all(Bot::all().iter().map(player)).await?.into_iter().collect())
 }
@@ -46,7 +46,7 @@ pub(crate) async fn sign_up(app: &App, hello: &Hello) -> Result<(Player, String)
 
 /// The player whose token this is.
 pub(crate) async fn authenticate(app: &App, token: &str) -> Result<Player, Refusal> {
-    match app.store.member_with_token(hash_token(token)).await? {
+    match app.store.player_with_token(hash_token(token)).await? {
         None => Err(Code::BadToken.because("this server knows no player with that token")),
         Some(member) if member.banned => Err(Code::Banned.because("the host has banned this player")),
         Some(member) => Ok(member.player),
@@ -55,7 +55,7 @@ pub(crate) async fn authenticate(app: &App, token: &str) -> Result<Player, Refus
 
 /// The local player with this name or id.
 pub(crate) async fn find(app: &App, name_or_id: &str) -> Result<Player, Refusal> {
-    app.store.member(name_or_id).await?.map(|member| member.player).ok_or_else(|| unknown(name_or_id))
+    app.store.player(name_or_id).await?.map(|member| member.player).ok_or_else(|| unknown(name_or_id))
 }
 
 pub(crate) fn unknown(name: &str) -> Refusal {

@@ -1,189 +1,247 @@
-//! Contests. One statement reads a whole one as JSON, so that it is a single snapshot, and so that
-//! its thousands of legs can be decoded away from the thread that serves moves.
+//! Contests: who entered and who is paired with whom. Their results are in the matches' rows.
 
-use angel_protocol::api::{Contest, ContestInfo, ContestStage, NewContest, Pairing};
-use angel_protocol::{BySide, Preset, Timestamp};
-use serde::de::DeserializeOwned;
-use sqlx::SqliteConnection;
+use angel_protocol::api::{ContestFormat, ContestStage};
+use angel_protocol::{BySide, Clock, Outcome, Player, Rules, Timestamp};
 use uuid::Uuid;
 
-use super::players::uuid;
+use super::matches::outcome;
+use super::sql::{Connection, Row, Sql, Value, to_json};
 use super::{Result, Store};
 
 const LISTED: u32 = 200;
+const SELECT: &str = "SELECT c.*, (SELECT count(*) FROM entrants WHERE contest = c.id) AS entered FROM contests c";
 
-/// A column of milliseconds, as a [`Timestamp`] is written.
-macro_rules! time {
-    ($column:literal) => {
-        concat!("strftime('%Y-%m-%dT%H:%M:%fZ', ", $column, " / 1000.0, 'unixepoch')")
-    };
+/// All the rows of one contest, as they were at one moment.
+pub(crate) struct ContestRows {
+    pub(crate) contest: ContestRow,
+    /// By number.
+    pub(crate) entrants: Vec<EntrantRow>,
+    /// By round and number.
+    pub(crate) pairings: Vec<PairingRow>,
+    /// By round, pairing and leg. An aborted match has given up its place.
+    pub(crate) legs: Vec<LegRow>,
 }
 
-/// The fields of a [`ContestInfo`], from the contest `c`.
-macro_rules! info {
-    () => {
-        concat!(
-            "'id', c.id, 'name', c.name, 'stage', c.stage, 'format', c.format, 'rules', json(c.rules),
-             'clock', json(c.clock), 'rounds', c.rounds, 'opening', c.opening, 'wait_ms', c.wait_ms, 'seed', c.seed,
-             'entered', (SELECT count(*) FROM entrants WHERE contest = c.id), 'created_at', ",
-            time!("c.created_at")
-        )
-    };
+pub(crate) struct ContestRow {
+    pub(crate) id: Uuid,
+    pub(crate) name: String,
+    pub(crate) stage: ContestStage,
+    pub(crate) format: ContestFormat,
+    pub(crate) rules: Rules,
+    pub(crate) clock: Clock,
+    pub(crate) rounds: Option<u32>,
+    pub(crate) opening: u32,
+    pub(crate) wait_ms: u32,
+    pub(crate) seed: u64,
+    pub(crate) created_at: Timestamp,
+    /// How many entrants it has. It is counted, not stored.
+    pub(crate) entered: u32,
 }
 
-const WHOLE: &str = concat!(
-    "SELECT json_object(",
-    info!(),
-    ", 'entrants', json((
-        SELECT json_group_array(json_object(
-            'number', e.number,
-            'name', iif(e.angel = e.devil, a.name, a.name || ' + ' || replace(d.name, 'house:', '')),
-            'players', json_object(
-                'angel', json_object('id', a.id, 'name', a.name, 'bot', json(iif(a.bot, 'true', 'false'))),
-                'devil', json_object('id', d.id, 'name', d.name, 'bot', json(iif(d.bot, 'true', 'false')))),
-            'withdrawn_at', ",
-    time!("e.withdrawn_at"),
-    ") ORDER BY e.number)
-        FROM entrants e JOIN players a ON a.number = e.angel JOIN players d ON d.number = e.devil
-        WHERE e.contest = c.id
-    )), 'pairings', json((
-        SELECT json_group_array(json_object(
-            'round', p.round, 'number', p.number, 'first', p.first, 'second', p.second,
-            'legs', json((
-                SELECT json_group_array(json_object(
-                    'match', m.id,
-                    'outcome',
-                    json(iif(m.reason IS NULL, NULL, json_object('winner', m.winner, 'reason', m.reason))),
-                    'plies', iif(m.reason IS NULL, NULL, m.plies),
-                    'ended_at', ",
-    time!("m.ended_at"),
-    ") ORDER BY m.leg)
-                FROM matches m INDEXED BY fixtures
-                WHERE m.contest = p.contest AND m.round = p.round AND m.pairing = p.number
-                  AND NOT m.imported AND m.reason IS NOT 'aborted'
-            ))
-        ) ORDER BY p.round, p.number)
-        FROM pairings p WHERE p.contest = c.id
-    ))) FROM contests c WHERE c.id = ?"
-);
-
-/// A contest as it is stored, not yet decoded.
-pub(crate) struct Snapshot(String);
-
-impl Snapshot {
-    /// It has no verdicts or standings yet.
-    pub(crate) fn decode(&self) -> Result<Contest> {
-        let mut contest: Contest = decode(&self.0)?;
-        name_preset(&mut contest.info);
-        Ok(contest)
-    }
+pub(crate) struct EntrantRow {
+    pub(crate) number: u32,
+    pub(crate) players: BySide<Player>,
+    pub(crate) withdrawn_at: Option<Timestamp>,
 }
 
-fn decode<T: DeserializeOwned>(json: &str) -> Result<T> {
-    Ok(serde_json::from_str(json).map_err(|error| sqlx::Error::Decode(Box::new(error)))?)
+pub(crate) struct PairingRow {
+    pub(crate) round: u32,
+    pub(crate) number: u32,
+    pub(crate) first: u32,
+    pub(crate) second: Option<u32>,
 }
 
-fn name_preset(info: &mut ContestInfo) {
-    info.preset = Preset::of(&info.rules).map(|preset| preset.name.clone());
+pub(crate) struct LegRow {
+    pub(crate) round: u32,
+    pub(crate) pairing: u32,
+    /// The match's id.
+    pub(crate) id: Uuid,
+    pub(crate) outcome: Option<Outcome>,
+    /// It is final only once there is an outcome.
+    pub(crate) plies: u32,
+    pub(crate) ended_at: Option<Timestamp>,
 }
 
 impl Store {
-    pub(crate) async fn contest(&self, id: Uuid) -> Result<Option<Snapshot>> {
-        Ok(sqlx::query_scalar(WHOLE).bind(id.to_string()).fetch_optional(&self.readers).await?.map(Snapshot))
-    }
-
-    /// The unfinished contests and then the others, each newest first.
-    pub(crate) async fn contests(&self) -> Result<Vec<ContestInfo>> {
-        let select = sqlx::query_scalar(concat!(
-            "SELECT json_object(",
-            info!(),
-            ") FROM contests c ORDER BY stage = 'ended', created_at DESC, rowid DESC LIMIT ?"
-        ));
-        let rows: Vec<String> = select.bind(LISTED).fetch_all(&self.readers).await?;
-        let mut contests = rows.iter().map(|row| decode(row)).collect::<Result<Vec<_>>>()?;
-        contests.iter_mut().for_each(name_preset);
-        Ok(contests)
-    }
-
-    /// The contests that have started and not ended.
-    pub(crate) async fn contests_under_way(&self) -> Result<Vec<Uuid>> {
-        let select = sqlx::query_scalar("SELECT id FROM contests WHERE stage IN ('running', 'paused')");
-        let ids: Vec<String> = select.fetch_all(&self.readers).await?;
-        Ok(ids.iter().map(|id| uuid(id)).collect::<sqlx::Result<_>>()?)
-    }
-
-    /// Stores a wish whose wait and seed are filled in.
-    pub(crate) async fn add_contest(&self, id: Uuid, new: &NewContest, now: Timestamp) -> Result<()> {
-        let insert = sqlx::query("INSERT INTO contests VALUES (?, ?, 'open', ?, ?, ?, ?, ?, ?, ?, ?)")
-            .bind(id.to_string())
-            .bind(&new.name)
-            .bind(new.format.to_string())
-            .bind(serde_json::to_string(&new.rules.unwrap_or_default()).expect("rules are plain data"))
-            .bind(serde_json::to_string(&new.clock.unwrap_or_default()).expect("a clock is plain data"))
-            .bind(new.rounds)
-            .bind(new.opening)
-            .bind(new.wait_ms)
-            .bind(new.seed.map(u64::cast_signed))
-            .bind(now.unix_ms());
-        self.write(|db| Box::pin(insert.execute(db))).await.map(drop)
-    }
-
-    pub(crate) async fn set_stage(&self, id: Uuid, stage: ContestStage) -> Result<()> {
-        let update = sqlx::query("UPDATE contests SET stage = ? WHERE id = ?");
-        let update = update.bind(stage.to_string()).bind(id.to_string());
-        self.write(|db| Box::pin(update.execute(db))).await.map(drop)
-    }
-
-    /// Sets a contest running with its first pairings, in one commit.
-    pub(crate) async fn start_contest(&self, id: Uuid, rounds: u32, pairings: Vec<Pairing>) -> Result<()> {
-        let update = sqlx::query("UPDATE contests SET stage = 'running', rounds = ? WHERE id = ?");
-        let update = update.bind(rounds).bind(id.to_string());
-        self.write(move |db| {
+    pub(crate) async fn contest(&self, id: Uuid) -> Result<Option<ContestRows>> {
+        self.read(move |db| {
             Box::pin(async move {
-                update.execute(&mut *db).await?;
-                insert_pairings(db, id, &pairings).await
+                db.begin_snapshot().await?;
+                let rows = read_contest(db, id).await?;
+                db.commit().await?;
+                Ok(rows)
             })
         })
         .await
     }
 
-    pub(crate) async fn add_pairings(&self, id: Uuid, pairings: Vec<Pairing>) -> Result<()> {
-        self.write(move |db| Box::pin(async move { insert_pairings(db, id, &pairings).await })).await
+    /// The unfinished contests and then the others, each newest first.
+    pub(crate) async fn contests(&self) -> Result<Vec<ContestRow>> {
+        let query = Sql::new(format!("{SELECT} ORDER BY stage = 'ended', created_at DESC, number DESC LIMIT $1"));
+        self.select(query.bind(LISTED), ContestRow::read).await
+    }
+
+    /// The contests that have started and not ended.
+    pub(crate) async fn contests_under_way(&self) -> Result<Vec<Uuid>> {
+        let query = Sql::new("SELECT id FROM contests WHERE (stage = 'ended') = FALSE AND stage <> 'open'");
+        self.select(query, |row| row.get("id")).await
+    }
+
+    pub(crate) async fn add_contest(&self, contest: &ContestRow) -> Result<()> {
+        let insert = Sql::new(
+            "INSERT INTO contests (id, name, stage, format, rules, clock, rounds, opening, wait_ms, seed, created_at, number)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, (SELECT coalesce(max(number), 0) + 1 FROM contests))",
+        )
+        .bind(contest.id)
+        .bind(contest.name.clone())
+        .bind(contest.stage.to_string())
+        .bind(contest.format.to_string())
+        .bind(to_json(&contest.rules))
+        .bind(to_json(&contest.clock))
+        .bind(contest.rounds)
+        .bind(contest.opening)
+        .bind(contest.wait_ms)
+        .bind(contest.seed)
+        .bind(contest.created_at);
+        self.execute(insert).await?;
+        Ok(())
+    }
+
+    pub(crate) async fn set_stage(&self, id: Uuid, stage: ContestStage) -> Result<()> {
+        self.execute(Sql::new("UPDATE contests SET stage = $2 WHERE id = $1").bind(id).bind(stage.to_string())).await?;
+        Ok(())
+    }
+
+    /// Sets a contest running with its first pairings, in one commit.
+    pub(crate) async fn start_contest(&self, id: Uuid, rounds: u32, pairings: Vec<PairingRow>) -> Result<()> {
+        let update = Sql::new("UPDATE contests SET stage = 'running', rounds = $2 WHERE id = $1").bind(id).bind(rounds);
+        self.write(move |db| {
+            Box::pin(async move {
+                db.execute(update).await?;
+                insert_pairings(db, id, pairings).await
+            })
+        })
+        .await
+    }
+
+    pub(crate) async fn add_pairings(&self, id: Uuid, pairings: Vec<PairingRow>) -> Result<()> {
+        self.write(move |db| Box::pin(insert_pairings(db, id, pairings))).await
     }
 
     pub(crate) async fn add_entrant(&self, id: Uuid, players: BySide<Uuid>) -> Result<()> {
-        let insert = sqlx::query(
-            "INSERT OR IGNORE INTO entrants (contest, number, angel, devil)
-             SELECT ?1, (SELECT coalesce(max(number), 0) + 1 FROM entrants WHERE contest = ?1), a.number, d.number
-             FROM players a, players d WHERE a.id = ?2 AND NOT a.imported AND d.id = ?3 AND NOT d.imported",
+        let insert = Sql::new(
+            "INSERT INTO entrants (contest, number, angel, devil)
+             SELECT $1, (SELECT coalesce(max(number), 0) + 1 FROM entrants WHERE contest = $1), a.number, d.number
+             FROM players a, players d WHERE a.id = $2 AND NOT a.imported AND d.id = $3 AND NOT d.imported
+             ON CONFLICT DO NOTHING",
         );
-        let insert = insert.bind(id.to_string()).bind(players.angel.to_string()).bind(players.devil.to_string());
-        self.write(|db| Box::pin(insert.execute(db))).await.map(drop)
+        self.execute(insert.bind(id).bind(players.angel).bind(players.devil)).await?;
+        Ok(())
     }
 
     pub(crate) async fn remove_entrant(&self, id: Uuid, number: u32) -> Result<()> {
-        let delete = sqlx::query("DELETE FROM entrants WHERE contest = ? AND number = ?");
-        let delete = delete.bind(id.to_string()).bind(number);
-        self.write(|db| Box::pin(delete.execute(db))).await.map(drop)
+        self.execute(Sql::new("DELETE FROM entrants WHERE contest = $1 AND number = $2").bind(id).bind(number)).await?;
+        Ok(())
     }
 
-    /// The time is put after every earlier withdrawal's, since their order decides walkovers.
+    /// The time is put after every earlier withdrawal's, so that their order can be told.
     pub(crate) async fn withdraw_entrant(&self, id: Uuid, number: u32, now: Timestamp) -> Result<()> {
-        let update = sqlx::query(
+        let update = Sql::new(
             "UPDATE entrants
-             SET withdrawn_at = max(?3, (SELECT coalesce(max(withdrawn_at), 0) + 1 FROM entrants WHERE contest = ?1))
-             WHERE contest = ?1 AND number = ?2 AND withdrawn_at IS NULL",
+             SET withdrawn_at = (
+                 SELECT coalesce(max(withdrawn_at) + 1, $3) FROM entrants WHERE contest = $1 AND withdrawn_at >= $3
+             )
+             WHERE contest = $1 AND number = $2 AND withdrawn_at IS NULL",
         );
-        let update = update.bind(id.to_string()).bind(number).bind(now.unix_ms());
-        self.write(|db| Box::pin(update.execute(db))).await.map(drop)
+        self.execute(update.bind(id).bind(number).bind(now)).await?;
+        Ok(())
     }
 }
 
-async fn insert_pairings(db: &mut SqliteConnection, id: Uuid, pairings: &[Pairing]) -> sqlx::Result<()> {
-    let insert = sqlx::query(
-        "INSERT OR IGNORE INTO pairings
-         SELECT ?, value ->> 'round', value ->> 'number', value ->> 'first', value ->> 'second' FROM json_each(?)",
+async fn read_contest(db: &mut Connection, id: Uuid) -> sqlx::Result<Option<ContestRows>> {
+    let of_contest = |text: &str| Sql::new(text).bind(id);
+    let contest = of_contest(&format!("{SELECT} WHERE c.id = $1"));
+    let Some(contest) = db.decoded(contest, ContestRow::read).await?.pop() else { return Ok(None) };
+    let entrants = of_contest(
+        "SELECT e.number, e.withdrawn_at, a.id AS angel_id, a.name AS angel_name, a.bot AS angel_bot,
+                d.id AS devil_id, d.name AS devil_name, d.bot AS devil_bot
+         FROM entrants e JOIN players a ON a.number = e.angel JOIN players d ON d.number = e.devil
+         WHERE e.contest = $1 ORDER BY e.number",
     );
-    let pairings = serde_json::to_string(pairings).expect("pairings are plain data");
-    insert.bind(id.to_string()).bind(pairings).execute(db).await.map(drop)
+    let pairings = of_contest("SELECT round, number, first, second FROM pairings WHERE contest = $1 ORDER BY 1, 2");
+    let legs = of_contest(
+        "SELECT round, pairing, id, winner, reason, plies, ended_at FROM matches
+         WHERE contest = $1 AND NOT imported AND reason IS DISTINCT FROM 'aborted' ORDER BY round, pairing, leg",
+    );
+    Ok(Some(ContestRows {
+        contest,
+        entrants: db.decoded(entrants, EntrantRow::read).await?,
+        pairings: db.decoded(pairings, PairingRow::read).await?,
+        legs: db.decoded(legs, LegRow::read).await?,
+    }))
+}
+
+async fn insert_pairings(db: &mut Connection, id: Uuid, pairings: Vec<PairingRow>) -> sqlx::Result<()> {
+    let values = |row: &PairingRow| -> [Value; 5] {
+        [id.into(), row.round.into(), row.number.into(), row.first.into(), row.second.into()]
+    };
+    for batch in pairings.chunks(256) {
+        let mut insert = Sql::new("INSERT INTO pairings (contest, round, number, first, second)");
+        insert.push_values(batch.iter().map(values));
+        insert.push(" ON CONFLICT DO NOTHING");
+        db.execute(insert).await?;
+    }
+    Ok(())
+}
+
+impl ContestRow {
+    fn read(row: &Row) -> sqlx::Result<ContestRow> {
+        Ok(ContestRow {
+            id: row.get("id")?,
+            name: row.get("name")?,
+            stage: row.word("stage")?,
+            format: row.word("format")?,
+            rules: row.json("rules")?,
+            clock: row.json("clock")?,
+            rounds: row.optional("rounds")?,
+            opening: row.get("opening")?,
+            wait_ms: row.get("wait_ms")?,
+            seed: row.get("seed")?,
+            created_at: row.get("created_at")?,
+            entered: row.get("entered")?,
+        })
+    }
+}
+
+impl EntrantRow {
+    fn read(row: &Row) -> sqlx::Result<EntrantRow> {
+        let angel = Player::new(row.get("angel_id")?, row.get::<String>("angel_name")?, row.get("angel_bot")?);
+        let devil = Player::new(row.get("devil_id")?, row.get::<String>("devil_name")?, row.get("devil_bot")?);
+        let players = BySide { angel, devil };
+        Ok(EntrantRow { number: row.get("number")?, players, withdrawn_at: row.optional("withdrawn_at")? })
+    }
+}
+
+impl PairingRow {
+    fn read(row: &Row) -> sqlx::Result<PairingRow> {
+        Ok(PairingRow {
+            round: row.get("round")?,
+            number: row.get("number")?,
+            first: row.get("first")?,
+            second: row.optional("second")?,
+        })
+    }
+}
+
+impl LegRow {
+    fn read(row: &Row) -> sqlx::Result<LegRow> {
+        Ok(LegRow {
+            round: row.get("round")?,
+            pairing: row.get("pairing")?,
+            id: row.get("id")?,
+            outcome: outcome(row)?,
+            plies: row.get("plies")?,
+            ended_at: row.optional("ended_at")?,
+        })
+    }
 }

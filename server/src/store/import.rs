@@ -1,30 +1,28 @@
 //! Matches that were played elsewhere.
 
-use angel_protocol::{BySide, Match, Player, Side};
-use sqlx::SqliteConnection;
+use angel_protocol::{BySide, Match, Player, Side, Summary};
 
-use super::journal::Chunk;
-use super::matches::{advance, insert};
-use super::{Result, Store, Stored, Terms};
+use super::log::Run;
+use super::sql::{Connection, Sql};
+use super::{Result, Store, Terms, delete, log, matches};
 use crate::identity::name_key;
 
 impl Store {
     /// Stores matches as imported, in one commit, and returns how many were new. One that was imported
     /// unfinished gives way to a later stage of itself.
     pub(crate) async fn import(&self, games: &[Match]) -> Result<usize> {
-        let prepare = |game: &Match| {
-            let mut row =
-                Stored { number: self.take_number(), summary: game.summary().clone(), terms: Terms::default() };
-            row.summary.imported = true;
-            (Chunk::of_log(row.number, game.events()), game.events().len() as u32, row)
-        };
-        let rows: Vec<_> = games.iter().map(prepare).collect();
+        let mut prepared = Vec::new();
+        for game in games {
+            let mut summary = game.summary().clone();
+            summary.imported = true;
+            prepared.push((summary, Run::split(game.events())));
+        }
         self.write(move |db| {
             Box::pin(async move {
                 let mut added = 0;
-                for (chunks, events, row) in rows {
-                    if make_way(db, &row, events).await? {
-                        add(db, &row, chunks).await?;
+                for (summary, runs) in prepared {
+                    if make_way(db, &summary, runs.last().map_or(0, Run::end)).await? {
+                        add(db, &summary, runs).await?;
                         added += 1;
                     }
                 }
@@ -35,43 +33,43 @@ impl Store {
     }
 }
 
-async fn add(db: &mut SqliteConnection, row: &Stored, chunks: Vec<Chunk>) -> sqlx::Result<()> {
+async fn add(db: &mut Connection, summary: &Summary, runs: Vec<Run>) -> sqlx::Result<()> {
     let mut seats = BySide::default();
     for side in Side::BOTH {
-        if let Some(player) = &row.summary.players[side] {
-            seats[side] = Some(imported_player(db, player).await?);
+        if let Some(player) = &summary.players[side] {
+            seats[side] = imported_player(db, player).await?;
         }
     }
-    insert(db, row, seats, chunks).await?;
-    if row.summary.outcome.is_some() {
-        advance(db, row.number, &row.summary).await?;
+    if let Some(number) = matches::insert(db, summary, &Terms::default(), seats, runs).await?
+        && summary.outcome.is_some()
+    {
+        matches::record_end(db, number, summary).await?;
     }
     Ok(())
 }
 
 /// Whether the match's id is free, or could be freed.
-async fn make_way(db: &mut SqliteConnection, row: &Stored, events: u32) -> sqlx::Result<bool> {
-    let select = sqlx::query_as(
-        "SELECT number, imported AND status <> 'ended' AND ? > (SELECT total(count) FROM chunks WHERE match = number)
-         FROM matches WHERE id = ?",
-    );
-    match select.bind(events).bind(row.summary.id.to_string()).fetch_optional(&mut *db).await? {
-        None => Ok(true),
-        Some((_, false)) => Ok(false),
-        Some((number, true)) => {
-            let delete = sqlx::query("DELETE FROM chunks WHERE match = ?1; DELETE FROM matches WHERE number = ?1");
-            delete.bind::<i64>(number).execute(db).await.map(|_| true)
-        }
+async fn make_way(db: &mut Connection, summary: &Summary, events: i64) -> sqlx::Result<bool> {
+    let query = Sql::new("SELECT number, imported AND status <> 'ended' AS open FROM matches WHERE id = $1");
+    let Some(known) = db.rows(query.bind(summary.id)).await?.pop() else { return Ok(true) };
+    let number = known.get("number")?;
+    let superseded = known.get("open")? && events > log::length(db, number).await?;
+    if superseded {
+        delete::delete_numbered(db, vec![number]).await?;
     }
+    Ok(superseded)
 }
 
-async fn imported_player(db: &mut SqliteConnection, player: &Player) -> sqlx::Result<i64> {
-    let select = sqlx::query_scalar("SELECT number FROM players WHERE id = ? AND name = ? AND bot = ? AND +imported");
-    let select = select.bind(player.id.to_string()).bind(&player.name).bind(player.bot);
-    if let Some(number) = select.fetch_optional(&mut *db).await? {
-        return Ok(number);
+/// The player's number, which is new if no record has named this player before.
+async fn imported_player(db: &mut Connection, player: &Player) -> sqlx::Result<Option<i64>> {
+    let with_player = |text| Sql::new(text).bind(player.id).bind(player.name.clone()).bind(player.bot);
+    // `IS TRUE` keeps the index of imported names out of the plan: many can share a name.
+    let query = with_player("SELECT number FROM players WHERE id = $1 AND name = $2 AND bot = $3 AND imported IS TRUE");
+    if let Some(number) = db.number(query).await? {
+        return Ok(Some(number));
     }
-    let insert = sqlx::query("INSERT INTO players (id, name, name_key, bot, imported) VALUES (?, ?, ?, ?, 1)");
-    let insert = insert.bind(player.id.to_string()).bind(&player.name).bind(name_key(&player.name)).bind(player.bot);
-    Ok(insert.execute(db).await?.last_insert_rowid())
+    let insert = with_player(
+        "INSERT INTO players (id, name, bot, name_key, imported) VALUES ($1, $2, $3, $4, TRUE) RETURNING number",
+    );
+    db.number(insert.bind(name_key(&player.name))).await
 }

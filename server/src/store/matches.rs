@@ -1,28 +1,47 @@
-//! Writing a match, and reading one back.
+//! A match's row, which is written when the match is created, starts and ends.
 
 use std::collections::HashMap;
-use std::ops::Range;
-use std::sync::atomic::Ordering;
 
-use angel_protocol::{BySide, Cell, Event, Fixture, Match, Outcome, Player, Record, Side, Status, Summary, Timestamp};
-use serde::Deserialize;
-use serde::de::IntoDeserializer;
-use sqlx::sqlite::SqliteRow;
-use sqlx::{QueryBuilder, Row, SqliteConnection};
+use angel_protocol::{BySide, Event, Fixture, Match, Outcome, Player, Summary};
 use uuid::Uuid;
 
-use super::journal::{Appended, Chunk};
-use super::players::uuid;
-use super::writer::{self, Change};
+use super::log::{self, Run};
+use super::sql::{Connection, Row, Sql, to_json};
+use super::writer::{self, Append, Change};
 use super::{Result, Store, StoreError, ratings};
 
-/// A match's row.
+/// The start of a query for rows that [`read`] takes.
+const SELECT: &str = "
+    SELECT m.number, m.id, m.rules, m.clock, m.given, m.private, m.imported, m.created_at,
+           m.contest, m.round, m.pairing, m.leg, m.seek, m.seed, m.pace_ms, m.wait_ms, m.seek_key,
+           m.status, m.plies, m.started_at, m.ended_at, m.winner, m.reason, m.stopped_events, m.stopped_spent_ms,
+           o.id AS owner_id, i.id AS invited_id, i.name AS invited_name, i.bot AS invited_bot,
+           a.id AS angel_id, a.name AS angel_name, a.bot AS angel_bot,
+           d.id AS devil_id, d.name AS devil_name, d.bot AS devil_bot
+    FROM matches m
+    LEFT JOIN players a ON a.number = m.angel LEFT JOIN players d ON d.number = m.devil
+    LEFT JOIN players o ON o.number = m.owner LEFT JOIN players i ON i.number = m.invited";
+
 #[derive(Clone, Debug)]
-pub(crate) struct Stored {
-    /// Its key in the database.
+pub(crate) struct MatchRow {
+    /// Its key in the database. A later match has a greater one.
     pub(crate) number: i64,
     pub(crate) summary: Summary,
     pub(crate) terms: Terms,
+    /// What the last clean stop saved.
+    #[allow(dead_code, reason = "rooms do not yet save their clocks")]
+    pub(crate) clock: Option<RunningClock>,
+}
+
+/// How long the side to move had thought when the server stopped.
+#[derive(Clone, Copy, Debug)]
+#[allow(dead_code, reason = "rooms do not yet save their clocks")]
+pub(crate) struct RunningClock {
+    /// The match's number.
+    pub(crate) number: i64,
+    /// How many events the log had. If it has more now, this is out of date.
+    pub(crate) events: u32,
+    pub(crate) spent_ms: u64,
 }
 
 /// What the server knows of a match beyond its record.
@@ -40,284 +59,239 @@ pub(crate) struct Terms {
     pub(crate) pace_ms: u32,
     /// How long each side's first ply is waited for, if less than its clock allows.
     pub(crate) wait_ms: Option<u32>,
-}
-
-/// A match's row and its events, not yet decoded: that is work for another thread.
-pub(crate) struct Log {
-    pub(crate) stored: Stored,
-    chunks: Vec<Run>,
-}
-
-/// A chunk's `first`, `count` and `events`, in types that take any damage, so that it stays with its own match.
-type Run = (i64, i64, Vec<u8>);
-
-impl Log {
-    fn events(&self) -> Result<Vec<Event>> {
-        let mut events = Vec::new();
-        let start = self.chunks.first().map_or(0, |&(first, ..)| first);
-        for (first, count, text) in &self.chunks {
-            let mut run: Vec<Event> = serde_json::from_slice(text).map_err(|error| self.damaged(error))?;
-            if first.checked_sub(start) != Some(events.len() as i64) || *count != run.len() as i64 {
-                return Err(self.damaged(format!("its log does not add up at event {first}")));
-            }
-            events.append(&mut run);
-        }
-        Ok(events)
-    }
-
-    /// The match, folded through the referee.
-    pub(crate) fn replay(&self) -> Result<Match> {
-        if self.chunks.first().is_some_and(|&(first, ..)| first != 0) {
-            return Err(self.damaged("the start of its log is missing"));
-        }
-        let game = Match::replay(self.stored.summary.clone(), self.events()?).map_err(|fault| self.damaged(fault))?;
-        if game.summary().status != self.stored.summary.status {
-            return Err(self.damaged(format!("its log leaves it {}", game.summary().status)));
-        }
-        Ok(game)
-    }
-
-    pub(crate) fn record(&self) -> Result<Record> {
-        self.replay().map(|game| game.record())
-    }
-
-    /// The cells of some plies, all of which must be in the chunks at hand if the match has them.
-    pub(crate) fn cells(&self, plies: Range<u32>) -> Result<Vec<Cell>> {
-        let cell = |event| match event {
-            Event::Ply(ply) if plies.contains(&ply.number) => Some(ply.at),
-            _ => None,
-        };
-        let cells: Vec<Cell> = self.events()?.into_iter().filter_map(cell).collect();
-        if cells.len() < (plies.start..plies.end.min(self.stored.summary.plies)).len() {
-            return Err(self.damaged("some of its plies are missing"));
-        }
-        Ok(cells)
-    }
-
-    fn damaged(&self, fault: impl ToString) -> StoreError {
-        StoreError::Damaged(self.stored.summary.id.to_string(), fault.to_string())
-    }
+    /// Stands for the key of the seek that took the second seat. It is stored when the match starts.
+    pub(crate) seek_key: Option<Uuid>,
 }
 
 impl Store {
-    /// Stores a new match, unless its id or its place in a contest is taken. Returns whether it did.
-    pub(crate) async fn add_match(&self, number: i64, game: &Match, terms: &Terms) -> Result<bool> {
-        let row = Stored { number, summary: game.summary().clone(), terms: terms.clone() };
-        let chunks = Chunk::of_log(row.number, game.events());
+    /// Stores a new match and returns its number, unless its id or its place in a contest is taken.
+    pub(crate) async fn add_match(&self, game: &Match, terms: &Terms) -> Result<Option<i64>> {
+        let summary = game.summary().clone();
+        let terms = terms.clone();
+        let runs = Run::split(game.events());
         self.write(|db| {
             Box::pin(async move {
-                let seats = seats(db, &row.summary).await?;
-                insert(db, &row, seats, chunks).await
+                let seats = local_seats(db, &summary).await?;
+                insert(db, &summary, &terms, seats, runs).await
             })
         })
         .await
     }
 
-    /// A number for a new match.
-    pub(crate) fn take_number(&self) -> i64 {
-        self.next_number.fetch_add(1, Ordering::Relaxed)
-    }
-
     /// Stores a match's events from sequence number `first` on, and in the same commit all that follows from them.
-    pub(crate) async fn append(&self, number: i64, game: &Match, first: usize) -> Result<()> {
+    /// The next call for the same match must wait for this one.
+    pub(crate) async fn append(&self, number: i64, game: &Match, terms: &Terms, first: usize) -> Result<()> {
         let events = game.events()[first..].to_vec();
-        let turning_point = events.iter().any(|event| matches!(event, Event::Started { .. } | Event::Ended { .. }));
-        let job = turning_point.then(|| {
+        let mut job = None;
+        if events.iter().any(changes_status) {
             let summary = game.summary().clone();
-            writer::job(move |db| Box::pin(async move { advance(db, number, &summary).await }))
-        });
-        self.commit(Change { job, events: Some(Appended { number, first: first as u32, events }) }).await
-    }
-
-    pub(crate) async fn find_match(&self, id: Uuid) -> Result<Option<Stored>> {
-        let mut select = select("");
-        let row = select.push(" WHERE m.id = ").push_bind(id.to_string()).build().fetch_optional(&self.readers).await?;
-        row.as_ref().map(read).transpose()
-    }
-
-    /// The events of one match, as far as they are in chunks.
-    pub(crate) async fn log(&self, stored: Stored) -> Result<Log> {
-        Ok(self.logs(vec![stored]).await?.remove(0))
-    }
-
-    /// Only the chunks that hold some plies. A ply lies after its number in the log, by at most the count of other events.
-    pub(crate) async fn excerpt(&self, stored: Stored, plies: Range<u32>) -> Result<Log> {
-        let select = sqlx::query_as(
-            "SELECT first, count, events FROM chunks WHERE match = ?1 AND first + count > ?2
-             AND first < ?3 + (SELECT max(first + count) FROM chunks WHERE match = ?1) - ?4 ORDER BY first",
-        );
-        let select = select.bind(stored.number).bind(plies.start).bind(plies.end).bind(stored.summary.plies);
-        Ok(Log { chunks: select.fetch_all(&self.readers).await?, stored })
-    }
-
-    /// The events of some matches, as far as they are in chunks: all of an ended match's, and just after opening, all.
-    pub(crate) async fn logs(&self, matches: Vec<Stored>) -> Result<Vec<Log>> {
-        let numbers: Vec<i64> = matches.iter().map(|stored| stored.number).collect();
-        let rows: Vec<(i64, i64, i64, Vec<u8>)> = sqlx::query_as(
-            "SELECT match, first, count, events FROM chunks
-             WHERE match IN (SELECT value FROM json_each(?)) ORDER BY match, first",
-        )
-        .bind(format!("{numbers:?}"))
-        .fetch_all(&self.readers)
-        .await?;
-        let mut chunks = HashMap::<i64, Vec<Run>>::new();
-        for (number, first, count, events) in rows {
-            chunks.entry(number).or_default().push((first, count, events));
+            let seek_key = terms.seek_key;
+            let rule = self.shared.rating_rule;
+            job = Some(writer::job(move |db| {
+                Box::pin(async move {
+                    if summary.outcome.is_none() {
+                        return record_start(db, number, &summary, seek_key).await;
+                    }
+                    record_end(db, number, &summary).await?;
+                    ratings::update(db, rule, number, &summary).await
+                })
+            }));
         }
-        let log = |stored: Stored| Log { chunks: chunks.remove(&stored.number).unwrap_or_default(), stored };
-        Ok(matches.into_iter().map(log).collect())
+        self.commit(Change { job, append: Some(Append { number, first: first as u32, events }) }).await
     }
+
+    /// Stores some matches' clocks, in one commit.
+    #[allow(dead_code, reason = "rooms do not yet save their clocks")]
+    pub(crate) async fn save_clocks(&self, clocks: Vec<RunningClock>) -> Result<()> {
+        self.write(|db| {
+            Box::pin(async move {
+                for batch in clocks.chunks(1000) {
+                    let mut update = Sql::new("WITH saved (match, events, spent_ms) AS (");
+                    update.push_values(batch.iter().map(|it| [it.number.into(), it.events.into(), it.spent_ms.into()]));
+                    update.push(
+                        ") UPDATE matches SET stopped_events = events, stopped_spent_ms = spent_ms
+                         FROM saved WHERE number = match",
+                    );
+                    db.execute(update).await?;
+                }
+                Ok(())
+            })
+        })
+        .await
+    }
+
+    /// The id of the match that was started with this [`Terms::seek_key`].
+    #[allow(dead_code, reason = "seeks do not yet have keys")]
+    pub(crate) async fn match_with_seek_key(&self, key: Uuid) -> Result<Option<Uuid>> {
+        let query = Sql::new("SELECT id FROM matches WHERE seek_key = $1").bind(key);
+        Ok(self.select(query, |row| row.get("id")).await?.pop())
+    }
+
+    pub(crate) async fn find_match(&self, id: Uuid) -> Result<Option<MatchRow>> {
+        let query = Sql::new(format!("{SELECT} WHERE m.id = $1")).bind(id);
+        let tails = self.shared.tails.clone();
+        self.read(move |db| {
+            Box::pin(async move {
+                let mut row = db.rows(query).await?.first().map(read).transpose()?;
+                log::count_plies(db, &tails, row.as_mut_slice()).await?;
+                Ok(row)
+            })
+        })
+        .await
+    }
+}
+
+pub(super) fn changes_status(event: &Event) -> bool {
+    matches!(event, Event::Started { .. } | Event::Ended { .. })
+}
+
+/// The rows that have these numbers, in the same order. A damaged one is an error in its own place.
+pub(super) async fn rows_numbered(db: &mut Connection, numbers: &[i64]) -> sqlx::Result<Vec<Result<MatchRow>>> {
+    let query = Sql::new(format!("{SELECT} WHERE m.number = ANY($1)")).bind(numbers.to_vec());
+    let mut found = HashMap::new();
+    for row in db.rows(query).await? {
+        found.insert(row.get::<i64>("number")?, read(&row));
+    }
+    Ok(numbers.iter().filter_map(|number| found.remove(number)).collect())
 }
 
 /// The numbers of the local players in a match's seats.
-async fn seats(db: &mut SqliteConnection, summary: &Summary) -> sqlx::Result<BySide<Option<i64>>> {
-    let (angel, devil) = sqlx::query_as(
-        "SELECT (SELECT number FROM players WHERE id = ? AND NOT imported),
-                (SELECT number FROM players WHERE id = ? AND NOT imported)",
-    )
-    .bind(id_of(&summary.players.angel))
-    .bind(id_of(&summary.players.devil))
-    .fetch_one(db)
-    .await?;
-    Ok(BySide { angel, devil })
+async fn local_seats(db: &mut Connection, summary: &Summary) -> sqlx::Result<BySide<Option<i64>>> {
+    let query = Sql::new(
+        "SELECT (SELECT number FROM players WHERE id = $1 AND NOT imported) AS angel,
+                (SELECT number FROM players WHERE id = $2 AND NOT imported) AS devil",
+    );
+    let query = query.bind(id_of(&summary.players.angel)).bind(id_of(&summary.players.devil));
+    let seats = |row: &Row| Ok(BySide { angel: row.optional("angel")?, devil: row.optional("devil")? });
+    Ok(db.decoded(query, seats).await?.pop().unwrap_or_default())
 }
 
-fn id_of(player: &Option<Player>) -> Option<String> {
-    player.as_ref().map(|player| player.id.to_string())
+fn id_of(player: &Option<Player>) -> Option<Uuid> {
+    player.as_ref().map(|player| player.id)
 }
 
-/// Writes a new match, but for its ending. Returns whether there was room for it.
+/// Writes a new match, but for its ending. Returns its number, if there was room for it.
 pub(super) async fn insert(
-    db: &mut SqliteConnection,
-    Stored { number, summary, terms }: &Stored,
+    db: &mut Connection,
+    summary: &Summary,
+    terms: &Terms,
     seats: BySide<Option<i64>>,
-    chunks: Vec<Chunk>,
-) -> sqlx::Result<bool> {
-    let encode = |error| sqlx::Error::Encode(Box::new(error));
-    let inserted = sqlx::query(
+    runs: Vec<Run>,
+) -> sqlx::Result<Option<i64>> {
+    let insert = Sql::new(
         "INSERT INTO matches (number, id, rules, preset, clock, given, private, imported, created_at, angel, devil,
                               contest, round, pairing, leg, owner, invited, seek, seed, pace_ms, wait_ms,
                               status, plies, started_at)
-         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?,
-                 (SELECT number FROM players WHERE id = ? AND NOT imported),
-                 (SELECT number FROM players WHERE id = ? AND NOT imported), ?, ?, ?, ?, ?, ?, ?)
-         ON CONFLICT DO NOTHING",
+         VALUES ((SELECT last_match + 1 FROM totals), $1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14,
+                 (SELECT number FROM players WHERE id = $15 AND NOT imported),
+                 (SELECT number FROM players WHERE id = $16 AND NOT imported), $17, $18, $19, $20, $21, $22, $23)
+         ON CONFLICT DO NOTHING RETURNING number",
     )
-    .bind(number)
-    .bind(summary.id.to_string())
-    .bind(serde_json::to_string(&summary.rules).map_err(encode)?)
-    .bind(&summary.preset)
-    .bind(serde_json::to_string(&summary.clock).map_err(encode)?)
+    .bind(summary.id)
+    .bind(to_json(&summary.rules))
+    .bind(summary.preset.clone())
+    .bind(to_json(&summary.clock))
     .bind(summary.given)
     .bind(summary.private)
     .bind(summary.imported)
-    .bind(summary.created_at.unix_ms())
+    .bind(summary.created_at)
     .bind(seats.angel)
     .bind(seats.devil)
-    .bind(summary.contest.map(|fixture| fixture.id.to_string()))
+    .bind(summary.contest.map(|fixture| fixture.id))
     .bind(summary.contest.map(|fixture| fixture.round))
     .bind(summary.contest.map(|fixture| fixture.pairing))
     .bind(summary.contest.map(|fixture| fixture.leg))
-    .bind(terms.owner.map(|id| id.to_string()))
+    .bind(terms.owner)
     .bind(id_of(&terms.invited))
     .bind(terms.seek)
-    .bind(terms.seed.cast_signed())
+    .bind(terms.seed)
     .bind(terms.pace_ms)
     .bind(terms.wait_ms)
     .bind(summary.status.to_string())
     .bind(summary.plies)
-    .bind(summary.started_at.map(Timestamp::unix_ms))
-    .execute(&mut *db)
-    .await?;
-    if inserted.rows_affected() == 0 {
-        return Ok(false);
+    .bind(summary.started_at);
+    let number = db.number(insert).await?;
+    if let Some(number) = number {
+        log::insert(db, number, runs).await?;
     }
-    for chunk in chunks {
-        chunk.write(db).await?;
-    }
-    Ok(true)
+    Ok(number)
 }
 
-/// Brings a row up to its match's start or end.
-pub(super) async fn advance(db: &mut SqliteConnection, number: i64, summary: &Summary) -> sqlx::Result<()> {
-    let Some(outcome) = summary.outcome else {
-        let start = sqlx::query(
-            "UPDATE matches SET status = 'playing', started_at = ?,
-                    angel = (SELECT number FROM players WHERE id = ? AND NOT imported),
-                    devil = (SELECT number FROM players WHERE id = ? AND NOT imported)
-             WHERE number = ?",
-        );
-        let start = start.bind(summary.started_at.map(Timestamp::unix_ms));
-        let start = start.bind(id_of(&summary.players.angel)).bind(id_of(&summary.players.devil));
-        return start.bind(number).execute(db).await.map(drop);
-    };
-    sqlx::query(
-        "UPDATE matches SET status = 'ended', ended_at = ?, plies = ?, winner = ?, reason = ? WHERE number = ?",
+async fn record_start(db: &mut Connection, number: i64, summary: &Summary, seek_key: Option<Uuid>) -> sqlx::Result<()> {
+    let update = Sql::new(
+        "UPDATE matches SET status = 'playing', started_at = $2, seek_key = $5,
+                angel = (SELECT number FROM players WHERE id = $3 AND NOT imported),
+                devil = (SELECT number FROM players WHERE id = $4 AND NOT imported)
+         WHERE number = $1",
     )
-    .bind(summary.ended_at.map(Timestamp::unix_ms))
-    .bind(summary.plies)
-    .bind(outcome.winner.map(|side| side.to_string()))
-    .bind(outcome.reason.to_string())
     .bind(number)
-    .execute(&mut *db)
-    .await?;
-    ratings::update(db, number, summary).await
+    .bind(summary.started_at)
+    .bind(id_of(&summary.players.angel))
+    .bind(id_of(&summary.players.devil))
+    .bind(seek_key);
+    db.execute(update).await?;
+    Ok(())
 }
 
-/// The start of a query for rows that [`read`] takes.
-pub(super) fn select(index: &str) -> QueryBuilder<sqlx::Sqlite> {
-    QueryBuilder::new(format!(
-        "SELECT m.*, o.id AS owner_id, i.id AS invited_id, i.name AS invited_name, i.bot AS invited_bot,
-                a.id AS angel_id, a.name AS angel_name, a.bot AS angel_bot,
-                d.id AS devil_id, d.name AS devil_name, d.bot AS devil_bot
-         FROM matches m {index}
-         LEFT JOIN players a ON a.number = m.angel LEFT JOIN players d ON d.number = m.devil
-         LEFT JOIN players o ON o.number = m.owner LEFT JOIN players i ON i.number = m.invited"
-    ))
+pub(super) async fn record_end(db: &mut Connection, number: i64, summary: &Summary) -> sqlx::Result<()> {
+    let update = Sql::new(
+        "UPDATE matches SET status = 'ended', ended_at = $2, plies = $3, winner = $4, reason = $5 WHERE number = $1",
+    )
+    .bind(number)
+    .bind(summary.ended_at)
+    .bind(summary.plies)
+    .bind(summary.outcome.and_then(|outcome| outcome.winner).map(|side| side.to_string()))
+    .bind(summary.outcome.map(|outcome| outcome.reason.to_string()));
+    db.execute(update).await?;
+    Ok(())
 }
 
-pub(super) fn read(row: &SqliteRow) -> Result<Stored> {
-    try_read(row).map_err(|fault| StoreError::Damaged(row.try_get("id").unwrap_or_default(), fault.to_string()))
+fn read(row: &Row) -> Result<MatchRow> {
+    try_read(row).map_err(|fault| StoreError::damaged(row.get::<String>("id").unwrap_or_default(), fault))
 }
 
-fn try_read(row: &SqliteRow) -> anyhow::Result<Stored> {
-    let player = |[id, name, bot]: [&str; 3]| -> anyhow::Result<Option<Player>> {
-        let Some(id) = row.try_get(id)? else { return Ok(None) };
-        Ok(Some(Player::new(uuid(id)?, row.try_get::<String, _>(name)?, row.try_get(bot)?)))
-    };
-    let time = |column: &str| row.try_get::<Option<i64>, _>(column).map(|ms| ms.map(Timestamp::from_unix_ms));
-    let mut summary = Summary::new(
-        uuid(row.try_get("id")?)?,
-        serde_json::from_str(row.try_get("rules")?)?,
-        serde_json::from_str(row.try_get("clock")?)?,
-        Timestamp::from_unix_ms(row.try_get("created_at")?),
-    );
-    summary.status = word::<Status>(row.try_get("status")?)?;
-    summary.players.angel = player(["angel_id", "angel_name", "angel_bot"])?;
-    summary.players.devil = player(["devil_id", "devil_name", "devil_bot"])?;
-    summary.outcome = match (row.try_get("winner")?, row.try_get("reason")?) {
-        (Some(winner), Some(reason)) => Some(Outcome::won(word::<Side>(winner)?, word(reason)?)),
-        (_, reason) => reason.map(|_: &str| Outcome::ABORTED),
-    };
-    (summary.plies, summary.given) = (row.try_get("plies")?, row.try_get("given")?);
-    (summary.started_at, summary.ended_at) = (time("started_at")?, time("ended_at")?);
-    (summary.private, summary.imported) = (row.try_get("private")?, row.try_get("imported")?);
-    if let Some(contest) = row.try_get("contest")? {
-        let (round, pairing, leg) = (row.try_get("round")?, row.try_get("pairing")?, row.try_get("leg")?);
-        summary.contest = Some(Fixture::new(uuid(contest)?, round, pairing, leg));
+fn try_read(row: &Row) -> sqlx::Result<MatchRow> {
+    let mut summary = Summary::new(row.get("id")?, row.json("rules")?, row.json("clock")?, row.get("created_at")?);
+    summary.status = row.word("status")?;
+    summary.players.angel = player(row, ["angel_id", "angel_name", "angel_bot"])?;
+    summary.players.devil = player(row, ["devil_id", "devil_name", "devil_bot"])?;
+    summary.outcome = outcome(row)?;
+    summary.plies = row.get("plies")?;
+    summary.given = row.get("given")?;
+    summary.started_at = row.optional("started_at")?;
+    summary.ended_at = row.optional("ended_at")?;
+    summary.private = row.get("private")?;
+    summary.imported = row.get("imported")?;
+    if let Some(contest) = row.optional("contest")? {
+        summary.contest = Some(Fixture::new(contest, row.get("round")?, row.get("pairing")?, row.get("leg")?));
     }
     let terms = Terms {
-        owner: row.try_get::<Option<&str>, _>("owner_id")?.map(uuid).transpose()?,
-        invited: player(["invited_id", "invited_name", "invited_bot"])?,
-        seek: row.try_get("seek")?,
-        seed: row.try_get::<i64, _>("seed")?.cast_unsigned(),
-        pace_ms: row.try_get("pace_ms")?,
-        wait_ms: row.try_get("wait_ms")?,
+        owner: row.optional("owner_id")?,
+        invited: player(row, ["invited_id", "invited_name", "invited_bot"])?,
+        seek: row.get("seek")?,
+        seed: row.get("seed")?,
+        pace_ms: row.get("pace_ms")?,
+        wait_ms: row.optional("wait_ms")?,
+        seek_key: row.optional("seek_key")?,
     };
-    Ok(Stored { number: row.try_get("number")?, summary, terms })
+    let number = row.get("number")?;
+    let clock = match row.optional("stopped_events")? {
+        Some(events) => Some(RunningClock { number, events, spent_ms: row.get("stopped_spent_ms")? }),
+        None => None,
+    };
+    Ok(MatchRow { number, summary, terms, clock })
 }
 
-/// Reads an enum from the word that it is displayed as.
-pub(super) fn word<'a, T: Deserialize<'a>>(word: &'a str) -> std::result::Result<T, serde::de::value::Error> {
-    T::deserialize(word.into_deserializer())
+/// The player in three columns of a join, if there is one.
+fn player(row: &Row, [id, name, bot]: [&str; 3]) -> sqlx::Result<Option<Player>> {
+    let Some(id) = row.optional(id)? else { return Ok(None) };
+    Ok(Some(Player::new(id, row.get::<String>(name)?, row.get(bot)?)))
+}
+
+pub(super) fn outcome(row: &Row) -> sqlx::Result<Option<Outcome>> {
+    let Some(reason) = row.optional_word("reason")? else { return Ok(None) };
+    Ok(Some(match row.optional_word("winner")? {
+        Some(winner) => Outcome::won(winner, reason),
+        None => Outcome::ABORTED,
+    }))
 }

@@ -1,141 +1,169 @@
-//! The database. All SQL is in this module, behind methods that speak of matches and players.
+//! The database. All SQL is in this module, behind methods that take and give rows. It decides no policy.
 //!
 //! A method that writes returns once its change is on disk. Every write goes through the one
-//! [`writer`], and reads use a few connections of their own, so neither waits for the other.
+//! [`writer`], and reads use [`readers`] of their own, so neither waits for the other.
 
 mod contests;
-mod file;
+mod database;
+mod delete;
+mod error;
 mod import;
-mod journal;
+mod log;
 mod matches;
 mod players;
 mod ratings;
+mod readers;
 mod search;
 mod settings;
+mod sql;
+mod sqlite;
 mod writer;
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicI64;
-use std::time::Duration;
 
-use angel_protocol::{Code, Refusal};
 use futures_util::future::BoxFuture;
-use sqlx::sqlite::SqlitePoolOptions;
-use sqlx::{SqliteConnection, SqlitePool};
 use tokio::sync::{mpsc, oneshot, watch};
 use tokio::task::JoinHandle;
 
 use crate::metrics::Metrics;
-pub use file::Database;
-pub(crate) use matches::{Stored, Terms};
-pub(crate) use search::{Cursor, Order, Search};
+pub(crate) use contests::{ContestRow, ContestRows, EntrantRow, LegRow, PairingRow};
+pub use database::{Database, host_token};
+pub(crate) use error::{Result, StoreError};
+#[allow(unused_imports, reason = "rooms do not yet save their clocks")]
+pub(crate) use matches::{MatchRow, RunningClock, Terms};
+pub(crate) use ratings::{RatingRule, Skill};
+use readers::{Priority, Readers};
+pub(crate) use search::{Cursor, Direction, Search};
+use sql::{Connection, Row, Sql};
+use sqlite::Tails;
 use writer::{Change, Write, Writer};
 
-const READERS: u32 = 4;
-/// When a crowd reconnects, a refusal would only send each to the back of the queue, which the cap on connections bounds.
-const READER_WAIT: Duration = Duration::from_secs(600);
-
-/// The open database.
+/// A handle to the open database.
+#[derive(Clone)]
 pub(crate) struct Store {
-    /// When it is full, a write waits for room.
-    writes: mpsc::Sender<Write>,
-    readers: SqlitePool,
-    health: watch::Receiver<bool>,
-    next_number: AtomicI64,
+    shared: Arc<Shared>,
+    priority: Priority,
 }
 
-/// What [`Store::close`] needs: the writer's task, and the lock that keeps other servers out.
-pub(crate) struct Keeper {
+struct Shared {
+    /// When it is full, a write waits for room.
+    writes: mpsc::Sender<Write>,
+    health: watch::Receiver<bool>,
+    foreground: Readers,
+    background: Readers,
+    tails: Tails,
+    rating_rule: RatingRule,
+    host_token: String,
+}
+
+/// Closes the store. Until then it holds the lock that keeps other servers out.
+pub(crate) struct Shutdown {
+    store: Store,
     stop: oneshot::Sender<()>,
     writer: JoinHandle<()>,
     _lock: std::fs::File,
 }
 
-/// Why the store could not do something.
-#[derive(Debug, thiserror::Error)]
-pub(crate) enum StoreError {
-    #[error("the database cannot be written")]
-    Write,
-    #[error("the database cannot be read: {0}")]
-    Read(#[from] sqlx::Error),
-    #[error("match {0} is damaged: {1}")]
-    Damaged(String, String),
-}
-
-pub(crate) type Result<T> = std::result::Result<T, StoreError>;
-
-impl From<StoreError> for Refusal {
-    fn from(error: StoreError) -> Refusal {
-        match error {
-            StoreError::Write => Code::Unavailable.because("storage has failed; clocks are stopped until it recovers"),
-            StoreError::Read(_) => {
-                tracing::error!("{error}");
-                Code::Unavailable.because("storage cannot be read just now")
-            }
-            StoreError::Damaged(..) => {
-                tracing::error!("{error}");
-                Code::Damaged.because(error)
-            }
-        }
-    }
-}
-
 impl Store {
     /// Locks the database, creating and migrating it as needed, and starts its writer.
-    pub(crate) async fn open(database: &Database, metrics: Arc<Metrics>) -> anyhow::Result<(Store, Keeper)> {
-        let (mut connection, lock) = database.open().await?;
-        journal::recover(&mut connection).await.map_err(|error| database.fault(error))?;
-        let last: Option<i64> =
-            sqlx::query_scalar("SELECT max(number) FROM matches").fetch_one(&mut connection).await?;
-        let readers =
-            SqlitePoolOptions::new().max_connections(READERS).acquire_timeout(READER_WAIT).test_before_acquire(false);
+    pub(crate) async fn open(
+        database: &Database,
+        metrics: Arc<Metrics>,
+        rating_rule: RatingRule,
+    ) -> anyhow::Result<(Store, Shutdown)> {
+        let (connection, lock) = database.file().open().await?;
         let (writes, queue) = mpsc::channel(writer::QUEUE);
         let (healthy, health) = watch::channel(true);
         let (stop, stopped) = oneshot::channel();
-        let store = Store {
+        let shared = Shared {
             writes,
-            readers: readers.connect_lazy_with(database.options().read_only(true)),
             health,
-            next_number: AtomicI64::new(last.unwrap_or(0) + 1),
+            foreground: Readers::new(database, Priority::Foreground)?,
+            background: Readers::new(database, Priority::Background)?,
+            tails: Tails::default(),
+            rating_rule,
+            host_token: database.file().host_token()?,
         };
-        let writer = tokio::spawn(Writer::new(connection, healthy, metrics).run(queue, stopped));
-        Ok((store, Keeper { stop, writer, _lock: lock }))
+        let target = sqlite::Target::new(connection, shared.tails.clone(), metrics.clone());
+        let writer = tokio::spawn(Writer::new(target, healthy, metrics).run(queue, stopped));
+        let store = Store { shared: Arc::new(shared), priority: Priority::Foreground };
+        Ok((store.clone(), Shutdown { store, stop, writer, _lock: lock }))
     }
 
-    /// Finishes the queued writes and leaves the database as a single file.
-    pub(crate) async fn close(&self, keeper: Keeper) {
-        self.readers.close().await;
-        drop(keeper.stop);
-        let _ = keeper.writer.await;
+    /// The same store, for reads that clients can repeat at will. They queue apart from signing in and resuming.
+    pub(crate) fn background(&self) -> Store {
+        Store { shared: self.shared.clone(), priority: Priority::Background }
     }
 
     /// Whether writes succeed.
     pub(crate) fn is_healthy(&self) -> bool {
-        *self.health.borrow()
+        *self.shared.health.borrow()
     }
 
     /// Tells of each later change of [`Store::is_healthy`].
     pub(crate) fn health(&self) -> watch::Receiver<bool> {
-        let mut health = self.health.clone();
+        let mut health = self.shared.health.clone();
         health.mark_unchanged();
         health
+    }
+
+    /// The secret that the host's controls need.
+    pub(crate) fn host_token(&self) -> &str {
+        &self.shared.host_token
+    }
+
+    /// Runs `job` on a reader's thread.
+    async fn read<T: Send + 'static>(
+        &self,
+        job: impl for<'a> FnOnce(&'a mut Connection) -> BoxFuture<'a, Result<T>> + Send + 'static,
+    ) -> Result<T> {
+        match self.priority {
+            Priority::Foreground => self.shared.foreground.run(job).await,
+            Priority::Background => self.shared.background.run(job).await,
+        }
+    }
+
+    /// Runs one query, and decodes each of its rows.
+    async fn select<T: Send + 'static>(&self, query: Sql, decode: fn(&Row) -> sqlx::Result<T>) -> Result<Vec<T>> {
+        self.read(move |db| Box::pin(async move { Ok(db.decoded(query, decode).await?) })).await
     }
 
     /// Runs `job` inside the next commit. An error from it fails the whole batch as a storage fault,
     /// so a conflict that is only the caller's must be part of `T`.
     async fn write<T: Send + 'static>(
         &self,
-        job: impl for<'a> FnOnce(&'a mut SqliteConnection) -> BoxFuture<'a, sqlx::Result<T>> + Send + 'static,
+        job: impl for<'a> FnOnce(&'a mut Connection) -> BoxFuture<'a, sqlx::Result<T>> + Send + 'static,
     ) -> Result<T> {
-        let (tell, told) = oneshot::channel();
-        let job = writer::job(|db| Box::pin(async { job(db).await.map(|value| drop(tell.send(value))) }));
-        self.commit(Change { job: Some(job), events: None }).await?;
-        told.await.map_err(|_| StoreError::Write)
+        let (sender, result) = oneshot::channel();
+        let job = writer::job(|db| {
+            Box::pin(async {
+                let value = job(db).await?;
+                let _ = sender.send(value);
+                Ok(())
+            })
+        });
+        self.commit(Change { job: Some(job), append: None }).await?;
+        result.await.map_err(|_| StoreError::Write)
+    }
+
+    /// Runs one statement inside the next commit, and returns how many rows it changed.
+    async fn execute(&self, statement: Sql) -> Result<u64> {
+        self.write(|db| Box::pin(db.execute(statement))).await
     }
 
     async fn commit(&self, change: Change) -> Result<()> {
         let (done, committed) = oneshot::channel();
-        self.writes.send(Write { change, done }).await.map_err(|_| StoreError::Write)?;
+        self.shared.writes.send(Write { change, done }).await.map_err(|_| StoreError::Write)?;
         committed.await.map_err(|_| StoreError::Write)
+    }
+}
+
+impl Shutdown {
+    /// Finishes the queued writes and leaves the database as a single file.
+    pub(crate) async fn finish(self) {
+        self.store.shared.background.close().await;
+        self.store.shared.foreground.close().await;
+        drop(self.stop);
+        let _ = self.writer.await;
     }
 }

@@ -1,119 +1,133 @@
 //! Players. Those who came with imported records stand apart: they have no token, and may share names.
 
-use angel_protocol::api::{PlayerResults, Tally};
 use angel_protocol::{Player, Side};
-use sqlx::sqlite::SqliteRow;
-use sqlx::{FromRow, Row};
 use uuid::Uuid;
 
+use super::sql::{Connection, Row, Sql};
 use super::{Result, Store};
 use crate::identity::{TokenHash, name_key};
 
-/// A player as stored.
-pub(crate) struct Member {
+const SELECT: &str = "SELECT number, id, name, bot, banned, imported FROM players";
+
+pub(crate) struct PlayerRow {
     pub(super) number: i64,
     pub(crate) player: Player,
     pub(crate) banned: bool,
     pub(crate) imported: bool,
 }
 
-impl FromRow<'_, SqliteRow> for Member {
-    fn from_row(row: &SqliteRow) -> sqlx::Result<Member> {
-        Ok(Member {
-            number: row.try_get("number")?,
-            player: Player::new(uuid(row.try_get("id")?)?, row.try_get::<String, _>("name")?, row.try_get("bot")?),
-            banned: row.try_get("banned")?,
-            imported: row.try_get("imported")?,
+/// Public wins and losses on one side of one preset.
+pub(crate) struct TallyRow {
+    /// None stands for all rules that are no preset.
+    pub(crate) preset: Option<String>,
+    pub(crate) side: Side,
+    pub(crate) won: u64,
+    pub(crate) lost: u64,
+}
+
+impl PlayerRow {
+    fn read(row: &Row) -> sqlx::Result<PlayerRow> {
+        Ok(PlayerRow {
+            number: row.get("number")?,
+            player: Player::new(row.get("id")?, row.get::<String>("name")?, row.get("bot")?),
+            banned: row.get("banned")?,
+            imported: row.get("imported")?,
         })
     }
 }
 
-pub(super) fn uuid(text: &str) -> sqlx::Result<Uuid> {
-    text.parse().map_err(|error| sqlx::Error::Decode(Box::new(error)))
-}
-
 impl Store {
-    /// Stores a new player, unless the name is taken. Returns whether it did.
+    /// Stores a new player, unless the name or the token is taken. Returns whether it did.
     pub(crate) async fn add_player(&self, player: &Player, token: Option<TokenHash>) -> Result<bool> {
-        let insert = sqlx::query(
-            "INSERT INTO players (id, name, name_key, bot, token_hash) VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
-        );
-        let insert = insert.bind(player.id.to_string()).bind(&player.name).bind(name_key(&player.name));
-        let insert = insert.bind(player.bot).bind(token.map(Vec::from));
-        Ok(self.write(|db| Box::pin(insert.execute(db))).await?.rows_affected() == 1)
+        let insert = Sql::new(
+            "INSERT INTO players (id, name, name_key, bot, token_hash) VALUES ($1, $2, $3, $4, $5)
+             ON CONFLICT DO NOTHING",
+        )
+        .bind(player.id)
+        .bind(player.name.clone())
+        .bind(name_key(&player.name))
+        .bind(player.bot)
+        .bind(token);
+        Ok(self.execute(insert).await? == 1)
     }
 
-    pub(crate) async fn member_with_token(&self, token: TokenHash) -> Result<Option<Member>> {
-        let select = sqlx::query_as("SELECT * FROM players WHERE token_hash = ?").bind(Vec::from(token));
-        Ok(select.fetch_optional(&self.readers).await?)
+    pub(crate) async fn player_with_token(&self, token: TokenHash) -> Result<Option<PlayerRow>> {
+        let query = Sql::new(format!("{SELECT} WHERE token_hash = $1")).bind(token);
+        Ok(self.select(query, PlayerRow::read).await?.pop())
     }
 
     /// The local player with this name or id.
-    pub(crate) async fn member(&self, name_or_id: &str) -> Result<Option<Member>> {
-        Ok(self.namesakes(name_or_id).await?.pop().filter(|member| !member.imported))
+    pub(crate) async fn player(&self, name_or_id: &str) -> Result<Option<PlayerRow>> {
+        Ok(self.select(select_called(name_or_id, "NOT imported"), PlayerRow::read).await?.pop())
     }
 
-    /// The local player with this name or id, or if there is none, the imported ones.
-    pub(crate) async fn namesakes(&self, name_or_id: &str) -> Result<Vec<Member>> {
-        // A name is too short to be an id.
-        let select = match name_or_id.trim().parse::<uuid::fmt::Hyphenated>() {
-            Ok(id) => {
-                sqlx::query_as("SELECT * FROM players WHERE id = ? ORDER BY imported LIMIT 8").bind(id.to_string())
-            }
-            Err(_) => sqlx::query_as(
-                "SELECT * FROM players WHERE name_key = ?1 AND NOT imported
-                 UNION ALL SELECT * FROM players WHERE name_key = ?1 AND imported LIMIT 8",
-            )
-            .bind(name_key(name_or_id)),
-        };
-        let mut members: Vec<Member> = select.fetch_all(&self.readers).await?;
-        if members.first().is_some_and(|member| !member.imported) {
-            members.truncate(1);
-        }
-        Ok(members)
+    /// The local player with this name or id, or if there is none, all the imported ones.
+    pub(crate) async fn namesakes(&self, name_or_id: &str) -> Result<Vec<PlayerRow>> {
+        let name_or_id = name_or_id.to_string();
+        self.read(move |db| Box::pin(async move { Ok(namesakes(db, &name_or_id).await?) })).await
     }
 
     /// Renames a player, unless the name is taken. Returns whether it did.
     pub(crate) async fn rename(&self, id: Uuid, name: &str) -> Result<bool> {
-        let update = sqlx::query("UPDATE OR IGNORE players SET name = ?, name_key = ? WHERE id = ? AND NOT imported");
-        let update = update.bind(name).bind(name_key(name)).bind(id.to_string());
-        Ok(self.write(|db| Box::pin(update.execute(db))).await?.rows_affected() == 1)
+        let update = Sql::new(
+            "UPDATE players SET name = $2, name_key = $3 WHERE id = $1 AND NOT imported
+             AND NOT EXISTS (SELECT 1 FROM players WHERE name_key = $3 AND NOT imported AND id <> $1)",
+        );
+        Ok(self.execute(update.bind(id).bind(name).bind(name_key(name))).await? == 1)
     }
 
     /// Renames whoever has this id, or this name, in imported records.
     pub(crate) async fn rename_imported(&self, player: &Player, name: &str) -> Result<()> {
         let update =
-            sqlx::query("UPDATE players SET name = ?, name_key = ? WHERE (id = ? OR name_key = ?) AND imported");
-        let update = update.bind(name).bind(name_key(name)).bind(player.id.to_string()).bind(name_key(&player.name));
-        self.write(|db| Box::pin(update.execute(db))).await.map(drop)
+            Sql::new("UPDATE players SET name = $1, name_key = $2 WHERE (id = $3 OR name_key = $4) AND imported");
+        self.execute(update.bind(name).bind(name_key(name)).bind(player.id).bind(name_key(&player.name))).await?;
+        Ok(())
     }
 
     pub(crate) async fn set_token(&self, id: Uuid, token: TokenHash) -> Result<()> {
-        let update = sqlx::query("UPDATE players SET token_hash = ? WHERE id = ? AND NOT imported");
-        let update = update.bind(Vec::from(token)).bind(id.to_string());
-        self.write(|db| Box::pin(update.execute(db))).await.map(drop)
+        let update = Sql::new("UPDATE players SET token_hash = $2 WHERE id = $1 AND NOT imported");
+        self.execute(update.bind(id).bind(token)).await?;
+        Ok(())
     }
 
     pub(crate) async fn set_banned(&self, id: Uuid, banned: bool) -> Result<()> {
-        let update = sqlx::query("UPDATE players SET banned = ? WHERE id = ? AND NOT imported");
-        let update = update.bind(banned).bind(id.to_string());
-        self.write(|db| Box::pin(update.execute(db))).await.map(drop)
+        let update = Sql::new("UPDATE players SET banned = $2 WHERE id = $1 AND NOT imported");
+        self.execute(update.bind(id).bind(banned)).await?;
+        Ok(())
     }
 
-    /// The public results of the player with this name or id.
-    pub(crate) async fn results(&self, name_or_id: &str) -> Result<Option<PlayerResults>> {
-        let members = self.namesakes(name_or_id).await?;
-        let numbers: Vec<i64> = members.iter().map(|member| member.number).collect();
-        let rows: Vec<(Option<String>, bool, u64, u64)> = sqlx::query_as(
-            "SELECT nullif(preset, ''), side = 'angel', sum(won), sum(lost) FROM tallies
-             WHERE player IN (SELECT value FROM json_each(?)) GROUP BY preset, side ORDER BY preset = '', preset, side",
-        )
-        .bind(format!("{numbers:?}"))
-        .fetch_all(&self.readers)
-        .await?;
-        let tally =
-            |(preset, angel, won, lost)| Tally::new(preset, if angel { Side::Angel } else { Side::Devil }, won, lost);
-        let results = rows.into_iter().map(tally).collect();
-        Ok(members.into_iter().next().map(|member| PlayerResults::new(member.player, results)))
+    /// The results of some players, summed.
+    pub(crate) async fn tallies(&self, players: &[PlayerRow]) -> Result<Vec<TallyRow>> {
+        let query = Sql::new(
+            "SELECT nullif(preset, '') AS name, side, CAST(sum(won) AS BIGINT) AS won, CAST(sum(lost) AS BIGINT) AS lost
+             FROM tallies WHERE player = ANY($1) GROUP BY preset, side ORDER BY preset = '', preset, side",
+        );
+        let numbers: Vec<i64> = players.iter().map(|row| row.number).collect();
+        let tally = |row: &Row| {
+            Ok(TallyRow {
+                preset: row.optional("name")?,
+                side: row.word("side")?,
+                won: row.get("won")?,
+                lost: row.get("lost")?,
+            })
+        };
+        self.select(query.bind(numbers), tally).await
     }
+}
+
+pub(super) async fn namesakes(db: &mut Connection, name_or_id: &str) -> sqlx::Result<Vec<PlayerRow>> {
+    let local = db.decoded(select_called(name_or_id, "NOT imported"), PlayerRow::read).await?;
+    if !local.is_empty() {
+        return Ok(local);
+    }
+    db.decoded(select_called(name_or_id, "imported"), PlayerRow::read).await
+}
+
+fn select_called(name_or_id: &str, origin: &str) -> Sql {
+    // A name is too short to be an id.
+    let (column, value) = match name_or_id.trim().parse::<uuid::fmt::Hyphenated>() {
+        Ok(id) => ("id", id.to_string()),
+        Err(_) => ("name_key", name_key(name_or_id)),
+    };
+    Sql::new(format!("{SELECT} WHERE {column} = $1 AND {origin} ORDER BY number")).bind(value)
 }

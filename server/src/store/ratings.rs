@@ -1,148 +1,188 @@
-//! Glicko-2 ratings, one for each player, preset and side. Each match is a rating period of its own.
+//! Ratings, one for each player, preset and side. They change in the commit that ends a match,
+//! by a [`RatingRule`] that the store is handed.
 
 use std::collections::HashMap;
 
-use angel_protocol::api::{Rating, Recount};
-use angel_protocol::{BySide, Reason, Side, Summary};
-use skillratings::Outcomes;
-use skillratings::glicko2::{Glicko2Config, Glicko2Rating, glicko2};
-use sqlx::sqlite::SqliteRow;
-use sqlx::{FromRow, QueryBuilder, Row, Sqlite, SqliteConnection};
+use angel_protocol::{BySide, Player, Side, Summary};
 
-use super::players::Member;
+use super::sql::{Connection, Row, Sql, Value};
 use super::{Result, Store};
 
 /// How many matches a recount reads, and how many ratings it writes, at a time.
-const BATCH: u16 = 1000;
+const BATCH: u32 = 1000;
 
-/// A preset, a side and a player's number.
-type Key = (String, Side, i64);
-
-#[derive(Clone, Copy, Default)]
-struct Skill {
-    glicko: Glicko2Rating,
-    won: i64,
-    lost: i64,
+/// Which matches are rated, and what they do to the ratings.
+#[derive(Clone, Copy)]
+pub(crate) struct RatingRule {
+    pub(crate) is_rated: fn(&Summary) -> bool,
+    /// Both players' skills after a match, from those that they had before, if any, and its winner.
+    pub(crate) rate: fn(BySide<Option<Skill>>, Side) -> BySide<Skill>,
 }
 
-fn is_rated(summary: &Summary) -> bool {
-    let [angel, devil] = Side::BOTH.map(|side| summary.players[side].as_ref().map(|player| player.id));
-    summary.outcome.is_some_and(|outcome| outcome.winner.is_some() && outcome.reason != Reason::Forfeit)
-        && summary.preset.is_some()
-        && !summary.private
-        && !summary.imported
-        && summary.given == 0
-        && angel != devil
+#[derive(Clone, Copy)]
+pub(crate) struct Skill {
+    pub(crate) rating: f64,
+    pub(crate) deviation: f64,
+    pub(crate) volatility: f64,
+    /// Such ratings are listed after all the others.
+    pub(crate) provisional: bool,
+    pub(crate) won: u64,
+    pub(crate) lost: u64,
+}
+
+/// How many matches a recount read, and how many ratings they gave.
+pub(crate) struct Recounted {
+    pub(crate) matches: u64,
+    pub(crate) ratings: u64,
 }
 
 /// Runs inside the commit that ends a match, after its row has the outcome.
-pub(super) async fn update(db: &mut SqliteConnection, number: i64, summary: &Summary) -> sqlx::Result<()> {
-    if !is_rated(summary) {
+pub(super) async fn update(db: &mut Connection, rule: RatingRule, number: i64, summary: &Summary) -> sqlx::Result<()> {
+    if !(rule.is_rated)(summary) {
         return Ok(());
     }
-    let select = sqlx::query(
-        "INSERT INTO rated_matches (match) SELECT number FROM matches WHERE number = ?1 AND preset IS NOT NULL;
-         SELECT m.preset, m.angel, m.devil, m.winner, r.side, r.rating, r.deviation, r.volatility, r.won, r.lost
-         FROM matches m JOIN (SELECT 'angel' AS side UNION ALL SELECT 'devil') seat
-         LEFT JOIN ratings r
-           ON r.preset = m.preset AND r.side = seat.side AND r.player = iif(seat.side = 'angel', m.angel, m.devil)
-         WHERE m.number = ?1 AND m.preset IS NOT NULL",
+    let query = Sql::new(
+        "SELECT m.preset, m.angel, m.devil, m.winner,
+                r.side, r.rating, r.deviation, r.volatility, r.provisional, r.won, r.lost
+         FROM matches m CROSS JOIN (SELECT 'angel' AS side UNION ALL SELECT 'devil') seat
+         LEFT JOIN ratings r ON r.preset = m.preset AND r.side = seat.side
+                            AND r.player = CASE seat.side WHEN 'angel' THEN m.angel ELSE m.devil END
+         WHERE m.number = $1 AND m.preset IS NOT NULL",
     );
-    let rows = select.bind(number).fetch_all(&mut *db).await?;
+    let rows = db.rows(query.bind(number)).await?;
     // There are none if the rules became a preset only in an upgrade, while the match was under way.
-    let Some(game) = rows.first().map(Game::from_row).transpose()? else { return Ok(()) };
-    let mut ledger = Ledger::default();
+    let Some(game) = rows.first().map(Game::read).transpose()? else { return Ok(()) };
+    let mut ledger = Ledger::new(rule);
     for row in &rows {
-        if let Some(side) = row.try_get::<Option<&str>, _>("side")? {
-            ledger.0.insert(game.key(side_named(side)), Skill::from_row(row)?);
+        if let Some(side) = row.optional_word("side")? {
+            ledger.skills.insert(game.key(side), Skill::read(row)?);
         }
     }
     ledger.rate(&game);
+    db.execute(Sql::new("INSERT INTO rated_matches (match) VALUES ($1)").bind(number)).await?;
     ledger.write(db).await
 }
 
 impl Store {
     /// Works out every rating anew from the stored matches. Play goes on meanwhile: only the matches
     /// that end while it reads are left for the commit that replaces the ratings.
-    pub(crate) async fn recount_ratings(&self) -> Result<Recount> {
-        let (mut ledger, mut recount) = (Ledger::default(), Recount::default());
-        let read = ledger.catch_up(&mut *self.readers.acquire().await?, 0, &mut recount).await?;
+    pub(crate) async fn recount_ratings(&self) -> Result<Recounted> {
+        let mut ledger = Ledger::new(self.shared.rating_rule);
+        loop {
+            let games = self.select(ledger.select_next_games(), Game::read_in_sequence).await?;
+            if !ledger.rate_in_sequence(games) {
+                break;
+            }
+        }
         self.write(move |db| {
             Box::pin(async move {
-                ledger.catch_up(db, read, &mut recount).await?;
-                sqlx::query("DELETE FROM ratings").execute(&mut *db).await?;
-                recount.ratings = ledger.0.len() as u64;
-                ledger.write(db).await.map(|()| recount)
+                while ledger.rate_in_sequence(db.decoded(ledger.select_next_games(), Game::read_in_sequence).await?) {}
+                db.execute(Sql::new("DELETE FROM ratings")).await?;
+                db.execute(Sql::new("DELETE FROM rated_presets")).await?;
+                let counts = Recounted { matches: ledger.matches.values().sum(), ratings: ledger.skills.len() as u64 };
+                ledger.write(db).await?;
+                Ok(counts)
             })
         })
         .await
     }
 
     /// The best players of one side, banned ones aside; with `bots`, only bots or only people.
-    pub(crate) async fn leaders(&self, preset: &str, side: Side, bots: Option<bool>, most: u32) -> Result<Vec<Rating>> {
-        let select = sqlx::query(
-            "SELECT * FROM ratings r JOIN players p ON p.number = r.player
-             WHERE r.preset = ? AND r.side = ? AND p.bot = coalesce(?, p.bot) AND NOT p.banned
-             ORDER BY r.deviation > ?, r.rating DESC, p.number LIMIT ?",
-        );
-        let select = select.bind(preset).bind(side.to_string()).bind(bots).bind(Rating::SETTLED).bind(most);
-        let rating = |row: &SqliteRow| {
-            let (player, Skill { glicko, won, lost }) = (Member::from_row(row)?.player, Skill::from_row(row)?);
-            Ok(Rating::new(player, glicko.rating, glicko.deviation, won.unsigned_abs(), lost.unsigned_abs()))
+    pub(crate) async fn leaders(
+        &self,
+        preset: &str,
+        side: Side,
+        bots: Option<bool>,
+        most: u32,
+    ) -> Result<Vec<(Player, Skill)>> {
+        let best_of = |bot: &bool| {
+            format!(
+                "SELECT * FROM (
+                    SELECT r.*, p.id, p.name FROM ratings r JOIN players p ON p.number = r.player
+                    WHERE r.preset = $1 AND r.side = $2 AND r.bot = {bot} AND NOT p.banned
+                    ORDER BY r.provisional, r.rating DESC, r.player LIMIT $3
+                 ) AS best"
+            )
         };
-        select.fetch_all(&self.readers).await?.iter().map(rating).collect()
+        let kinds = bots.map_or(vec![false, true], |bots| vec![bots]);
+        let lists: Vec<String> = kinds.iter().map(best_of).collect();
+        let query = format!("{} ORDER BY provisional, rating DESC, player LIMIT $3", lists.join(" UNION ALL "));
+        let leader = |row: &Row| {
+            let player = Player::new(row.get("id")?, row.get::<String>("name")?, row.get("bot")?);
+            Ok((player, Skill::read(row)?))
+        };
+        self.select(Sql::new(query).bind(preset).bind(side.to_string()).bind(most), leader).await
     }
 
     /// The presets that have ratings, the most played first.
     pub(crate) async fn rated_presets(&self) -> Result<Vec<String>> {
-        let select = sqlx::query_scalar("SELECT preset FROM ratings GROUP BY preset ORDER BY sum(won) DESC, preset");
-        Ok(select.fetch_all(&self.readers).await?)
+        let query = Sql::new("SELECT preset FROM rated_presets ORDER BY matches DESC, preset");
+        self.select(query, |row| row.get("preset")).await
     }
 }
 
 /// Some ratings in memory. A match's end and a recount both go through it, and so give the same numbers.
-#[derive(Default)]
-struct Ledger(HashMap<Key, Skill>);
+struct Ledger {
+    rule: RatingRule,
+    skills: HashMap<Key, Skill>,
+    /// How many matches it has rated, by preset.
+    matches: HashMap<String, u64>,
+    /// How far a recount has read in `rated_matches`.
+    sequence: i64,
+}
+
+/// A preset, a side and a player's number.
+type Key = (String, Side, i64);
 
 impl Ledger {
+    fn new(rule: RatingRule) -> Ledger {
+        Ledger { rule, skills: HashMap::new(), matches: HashMap::new(), sequence: 0 }
+    }
+
     fn rate(&mut self, game: &Game) {
-        let mut skills = BySide::from_fn(|side| self.0.get(&game.key(side)).copied().unwrap_or_default());
-        let (winner, loser) = (game.winner, game.winner.other());
-        (skills[winner].glicko, skills[loser].glicko) =
-            glicko2(&skills[winner].glicko, &skills[loser].glicko, &Outcomes::WIN, &Glicko2Config::new());
-        skills[winner].won += 1;
-        skills[loser].lost += 1;
-        self.0.extend(Side::BOTH.map(|side| (game.key(side), skills[side])));
+        let before = BySide::from_fn(|side| self.skills.get(&game.key(side)).copied());
+        let after = (self.rule.rate)(before, game.winner);
+        self.skills.extend(Side::BOTH.map(|side| (game.key(side), after[side])));
+        *self.matches.entry(game.preset.clone()).or_default() += 1;
     }
 
-    /// Rates the matches after the one with this sequence number, and returns that of the last.
-    async fn catch_up(&mut self, db: &mut SqliteConnection, mut after: i64, count: &mut Recount) -> sqlx::Result<i64> {
-        loop {
-            let select = sqlx::query(
-                "SELECT sequence, preset, angel, devil, winner FROM rated_matches JOIN matches ON number = match
-                 WHERE sequence > ? ORDER BY sequence LIMIT ?",
-            );
-            let rows = select.bind(after).bind(BATCH).fetch_all(&mut *db).await?;
-            for row in &rows {
-                self.rate(&Game::from_row(row)?);
-                after = row.try_get("sequence")?;
-                count.matches += 1;
-            }
-            if rows.len() < BATCH.into() {
-                return Ok(after);
-            }
+    fn select_next_games(&self) -> Sql {
+        let query = Sql::new(
+            "SELECT sequence, preset, angel, devil, winner FROM rated_matches JOIN matches ON number = match
+             WHERE sequence > $1 ORDER BY sequence LIMIT $2",
+        );
+        query.bind(self.sequence).bind(BATCH)
+    }
+
+    /// Returns whether there may be more.
+    fn rate_in_sequence(&mut self, games: Vec<(i64, Game)>) -> bool {
+        for (sequence, game) in &games {
+            self.rate(game);
+            self.sequence = *sequence;
         }
+        games.len() == BATCH as usize
     }
 
-    async fn write(self, db: &mut SqliteConnection) -> sqlx::Result<()> {
-        for batch in Vec::from_iter(self.0).chunks(BATCH.into()) {
-            let mut insert = QueryBuilder::<Sqlite>::new("REPLACE INTO ratings ");
-            insert.push_values(batch, |mut row, ((preset, side, player), Skill { glicko, won, lost })| {
-                row.push_bind(preset).push_bind(side.to_string()).push_bind(player);
-                row.push_bind(glicko.rating).push_bind(glicko.deviation).push_bind(glicko.volatility);
-                row.push_bind(won).push_bind(lost);
-            });
-            insert.build().execute(&mut *db).await?;
+    async fn write(self, db: &mut Connection) -> sqlx::Result<()> {
+        for batch in Vec::from_iter(self.skills).chunks(BATCH as usize) {
+            let mut insert =
+                Sql::new("WITH new (preset, side, player, rating, deviation, volatility, provisional, won, lost) AS (");
+            insert.push_values(batch.iter().map(|(key, skill)| skill.values(key)));
+            insert.push(
+                ") INSERT INTO ratings (preset, side, player, rating, deviation, volatility, provisional, won, lost, bot)
+                 SELECT *, (SELECT bot FROM players WHERE number = player) FROM new WHERE TRUE
+                 ON CONFLICT (preset, side, player) DO UPDATE
+                 SET rating = excluded.rating, deviation = excluded.deviation, volatility = excluded.volatility,
+                     provisional = excluded.provisional, won = excluded.won, lost = excluded.lost",
+            );
+            db.execute(insert).await?;
+        }
+        for (preset, matches) in self.matches {
+            let count = Sql::new(
+                "INSERT INTO rated_presets VALUES ($1, $2)
+                 ON CONFLICT (preset) DO UPDATE SET matches = rated_presets.matches + excluded.matches",
+            );
+            db.execute(count.bind(preset).bind(matches)).await?;
         }
         Ok(())
     }
@@ -156,26 +196,43 @@ struct Game {
 }
 
 impl Game {
+    fn read(row: &Row) -> sqlx::Result<Game> {
+        let players = BySide { angel: row.get("angel")?, devil: row.get("devil")? };
+        Ok(Game { preset: row.get("preset")?, players, winner: row.word("winner")? })
+    }
+
+    fn read_in_sequence(row: &Row) -> sqlx::Result<(i64, Game)> {
+        Ok((row.get("sequence")?, Game::read(row)?))
+    }
+
     fn key(&self, side: Side) -> Key {
         (self.preset.clone(), side, self.players[side])
     }
 }
 
-impl FromRow<'_, SqliteRow> for Game {
-    fn from_row(row: &SqliteRow) -> sqlx::Result<Game> {
-        let players = BySide { angel: row.try_get("angel")?, devil: row.try_get("devil")? };
-        Ok(Game { preset: row.try_get("preset")?, players, winner: side_named(row.try_get("winner")?) })
+impl Skill {
+    fn read(row: &Row) -> sqlx::Result<Skill> {
+        Ok(Skill {
+            rating: row.get("rating")?,
+            deviation: row.get("deviation")?,
+            volatility: row.get("volatility")?,
+            provisional: row.get("provisional")?,
+            won: row.get("won")?,
+            lost: row.get("lost")?,
+        })
     }
-}
 
-impl FromRow<'_, SqliteRow> for Skill {
-    fn from_row(row: &SqliteRow) -> sqlx::Result<Skill> {
-        let (rating, deviation) = (row.try_get("rating")?, row.try_get("deviation")?);
-        let glicko = Glicko2Rating { rating, deviation, volatility: row.try_get("volatility")? };
-        Ok(Skill { glicko, won: row.try_get("won")?, lost: row.try_get("lost")? })
+    fn values(&self, (preset, side, player): &Key) -> [Value; 9] {
+        [
+            preset.clone().into(),
+            side.to_string().into(),
+            (*player).into(),
+            self.rating.into(),
+            self.deviation.into(),
+            self.volatility.into(),
+            self.provisional.into(),
+            self.won.into(),
+            self.lost.into(),
+        ]
     }
-}
-
-fn side_named(word: &str) -> Side {
-    if word == "angel" { Side::Angel } else { Side::Devil }
 }

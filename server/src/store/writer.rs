@@ -2,125 +2,112 @@
 //! commits at once, and a busy one in large batches.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use angel_protocol::Event;
 use futures_util::future::BoxFuture;
-use sqlx::{Connection, SqliteConnection};
 use tokio::sync::{mpsc, oneshot, watch};
+use tokio::time::Instant;
 
-use super::journal::{self, Appended, Journal};
+use super::sql::Connection;
+use super::sqlite::Target;
 use crate::metrics::Metrics;
 
 /// How many writes may wait, and so the largest batch.
 pub(super) const QUEUE: usize = 1024;
 const RETRY: Duration = Duration::from_millis(500);
 
-pub(super) type Job = Box<dyn for<'a> FnOnce(&'a mut SqliteConnection) -> BoxFuture<'a, sqlx::Result<()>> + Send>;
+/// Statements that run inside a commit.
+pub(super) type Job = Box<dyn for<'a> FnOnce(&'a mut Connection) -> BoxFuture<'a, sqlx::Result<()>> + Send>;
 
 pub(super) fn job(
-    job: impl for<'a> FnOnce(&'a mut SqliteConnection) -> BoxFuture<'a, sqlx::Result<()>> + Send + 'static,
+    job: impl for<'a> FnOnce(&'a mut Connection) -> BoxFuture<'a, sqlx::Result<()>> + Send + 'static,
 ) -> Job {
     Box::new(job)
 }
 
-/// Things that commit together. A ply, the usual case, has only events.
+/// New events of one match. A batch has one of these at most for each match.
+pub(super) struct Append {
+    pub(super) number: i64,
+    /// The sequence number of the first event.
+    pub(super) first: u32,
+    pub(super) events: Vec<Event>,
+}
+
+/// Things that commit together. A ply, the usual case, has no job.
 pub(super) struct Change {
     pub(super) job: Option<Job>,
-    pub(super) events: Option<Appended>,
+    pub(super) append: Option<Append>,
 }
 
 pub(super) struct Write {
     pub(super) change: Change,
-    /// Fired once the change is on disk, and dropped if it is not.
+    /// Fired once the change is on disk, and dropped if the commit fails.
     pub(super) done: oneshot::Sender<()>,
 }
 
 pub(super) struct Writer {
-    db: SqliteConnection,
-    journal: Journal,
-    healthy: watch::Sender<bool>,
+    target: Target,
+    health: Health,
     metrics: Arc<Metrics>,
 }
 
+/// Whether writes succeed. It turns false when it is dropped, so that a writer that dies is noticed.
+struct Health(watch::Sender<bool>);
+
+impl Drop for Health {
+    fn drop(&mut self) {
+        self.0.send_replace(false);
+    }
+}
+
 impl Writer {
-    pub(super) fn new(db: SqliteConnection, healthy: watch::Sender<bool>, metrics: Arc<Metrics>) -> Writer {
-        Writer { db, journal: Journal::default(), healthy, metrics }
+    pub(super) fn new(target: Target, healthy: watch::Sender<bool>, metrics: Arc<Metrics>) -> Writer {
+        Writer { target, health: Health(healthy), metrics }
     }
 
+    /// Commits what is queued, until the queue is empty and `stop` is ready.
     pub(super) async fn run(mut self, mut queue: mpsc::Receiver<Write>, mut stop: oneshot::Receiver<()>) {
         let mut batch = Vec::new();
         let mut retry = std::pin::pin!(tokio::time::sleep(RETRY));
         loop {
-            let healthy = *self.healthy.borrow();
-            tokio::select! {
+            let healthy = *self.health.0.borrow();
+            let failed = tokio::select! {
                 biased;
-                () = &mut retry, if !healthy => self.recover().await,
-                1.. = queue.recv_many(&mut batch, QUEUE) => {
-                    if healthy {
-                        self.commit(&mut batch).await;
-                    }
-                    batch.clear();
-                }
+                () = &mut retry, if !healthy => self.recover().await.is_err(),
+                1.. = queue.recv_many(&mut batch, QUEUE) => healthy && self.commit(&mut batch).await.is_err(),
                 _ = &mut stop => break,
-            }
-            if !*self.healthy.borrow() && (healthy || retry.is_elapsed()) {
-                retry.as_mut().reset(tokio::time::Instant::now() + RETRY);
+            };
+            // Whatever was not committed is refused.
+            batch.clear();
+            if failed {
+                retry.as_mut().reset(Instant::now() + RETRY);
             }
         }
-        let _ = self.db.close().await;
+        self.target.close().await;
     }
 
-    async fn commit(&mut self, batch: &mut Vec<Write>) {
+    async fn commit(&mut self, batch: &mut Vec<Write>) -> sqlx::Result<()> {
         let began = Instant::now();
-        match self.transact(batch).await {
-            Ok(()) => {
-                self.metrics.commit_seconds.observe(began.elapsed().as_secs_f64());
-                for write in batch.drain(..) {
-                    let _ = write.done.send(());
-                }
-            }
-            Err(error) => {
-                tracing::error!("storage failed, so play is stopped until it recovers: {error}");
-                self.metrics.storage_failures.inc();
-                self.healthy.send_replace(false);
-                self.roll_back().await;
-            }
+        let jobs = batch.iter_mut().filter_map(|write| write.change.job.take()).collect();
+        let appends = batch.iter_mut().filter_map(|write| write.change.append.take()).collect();
+        if let Err(error) = self.target.commit(jobs, appends).await {
+            tracing::error!("storage failed, so play is stopped until it recovers: {error}");
+            self.metrics.storage_failures.inc();
+            self.health.0.send_replace(false);
+            return Err(error);
         }
+        self.metrics.commits.observe(began.elapsed());
+        for write in batch.drain(..) {
+            let _ = write.done.send(());
+        }
+        Ok(())
     }
 
-    async fn transact(&mut self, batch: &mut [Write]) -> sqlx::Result<()> {
-        let mut jobs = Vec::new();
-        for Write { change, .. } in batch {
-            jobs.extend(change.job.take());
-            if let Some(events) = change.events.take() {
-                self.journal.add(events);
-            }
-        }
-        let entry = self.journal.take_entry();
-        // A lone statement commits itself, in one trip to the connection's thread instead of three.
-        if jobs.is_empty() && entry.is_one_statement() {
-            return entry.write(&mut self.db).await;
-        }
-        sqlx::query("BEGIN IMMEDIATE").execute(&mut self.db).await?;
-        for job in jobs {
-            job(&mut self.db).await?;
-        }
-        entry.write(&mut self.db).await?;
-        sqlx::query("COMMIT").execute(&mut self.db).await.map(drop)
-    }
-
-    /// What the journal remembers ran ahead of the failed commit, so it starts again from the disk, as after a crash.
-    async fn recover(&mut self) {
-        if journal::recover(&mut self.db).await.is_err() {
-            return self.roll_back().await;
-        }
+    async fn recover(&mut self) -> sqlx::Result<()> {
+        self.target.recover().await?;
         tracing::info!("storage has recovered");
-        self.journal = Journal::default();
-        self.healthy.send_replace(true);
-    }
-
-    async fn roll_back(&mut self) {
-        // It fails when SQLite has already rolled back, or nothing had begun.
-        let _ = sqlx::query("ROLLBACK").execute(&mut self.db).await;
+        self.health.0.send_replace(true);
+        Ok(())
     }
 }

@@ -16,7 +16,7 @@ const BLOWS: [&str; 9] = [
     "UPDATE chunks SET events = replace(events, '[1,0]', '[7,0]') WHERE match = ?",
     "UPDATE chunks SET count = 0 WHERE match = ?",
     "UPDATE chunks SET count = 99 WHERE match = ?",
-    "UPDATE chunks SET first = -5 WHERE match = ?",
+    "UPDATE chunks SET first = first - 5 WHERE match = ?",
     "DELETE FROM chunks WHERE match = ?",
     "UPDATE journal SET events = CAST(x'ff' AS TEXT) WHERE events LIKE '[[' || ? || ',3,%'",
 ];

@@ -1,0 +1,86 @@
+//! Between a contest's rows and the contest that clients see.
+
+use angel_protocol::api::{Contest, ContestInfo, ContestStage, Entrant, Leg, NewContest, Pairing};
+use angel_protocol::{BySide, Player, Preset, Timestamp};
+use uuid::Uuid;
+
+use crate::store::{ContestRow, ContestRows, EntrantRow, LegRow, PairingRow};
+
+/// It has no verdicts or standings yet.
+pub(super) fn contest(rows: ContestRows) -> Contest {
+    let mut legs = rows.legs.into_iter().peekable();
+    let mut pairings = Vec::new();
+    for PairingRow { round, number, first, second } in rows.pairings {
+        let mut pairing = Pairing::default();
+        pairing.round = round;
+        pairing.number = number;
+        pairing.first = first;
+        pairing.second = second;
+        while let Some(row) = legs.next_if(|leg| (leg.round, leg.pairing) <= (round, number)) {
+            pairing.legs.push(leg(row));
+        }
+        pairings.push(pairing);
+    }
+    Contest::new(info(rows.contest), rows.entrants.into_iter().map(entrant).collect(), pairings)
+}
+
+pub(super) fn info(row: ContestRow) -> ContestInfo {
+    let mut info = ContestInfo::new(row.id, row.name, row.created_at);
+    info.stage = row.stage;
+    info.format = row.format;
+    info.rules = row.rules;
+    info.preset = Preset::of(&row.rules).map(|preset| preset.name.clone());
+    info.clock = row.clock;
+    info.rounds = row.rounds;
+    info.opening = row.opening;
+    info.wait_ms = row.wait_ms;
+    info.seed = Some(row.seed);
+    info.entered = row.entered;
+    info
+}
+
+fn entrant(row: EntrantRow) -> Entrant {
+    let mut entrant = Entrant::new(row.number, entrant_name(&row.players), row.players);
+    entrant.withdrawn_at = row.withdrawn_at;
+    entrant
+}
+
+fn entrant_name(BySide { angel, devil }: &BySide<Player>) -> String {
+    if angel.id == devil.id {
+        return angel.name.clone();
+    }
+    format!("{} + {}", angel.name, devil.house_bot().unwrap_or(&devil.name))
+}
+
+fn leg(row: LegRow) -> Leg {
+    let mut leg = Leg::new(row.id);
+    if row.outcome.is_some() {
+        leg.outcome = row.outcome;
+        leg.plies = Some(row.plies);
+        leg.ended_at = row.ended_at;
+    }
+    leg
+}
+
+/// The row of a new contest whose wait and seed have been filled in.
+pub(super) fn new_row(id: Uuid, new: &NewContest, now: Timestamp) -> ContestRow {
+    ContestRow {
+        id,
+        name: new.name.clone(),
+        stage: ContestStage::Open,
+        format: new.format,
+        rules: new.rules.unwrap_or_default(),
+        clock: new.clock.unwrap_or_default(),
+        rounds: new.rounds,
+        opening: new.opening,
+        wait_ms: new.wait_ms.unwrap_or_default(),
+        seed: new.seed.unwrap_or_default(),
+        created_at: now,
+        entered: 0,
+    }
+}
+
+pub(super) fn pairing_rows(pairings: &[Pairing]) -> Vec<PairingRow> {
+    let row = |&Pairing { round, number, first, second, .. }: &Pairing| PairingRow { round, number, first, second };
+    pairings.iter().map(row).collect()
+}
