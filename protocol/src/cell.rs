@@ -42,8 +42,9 @@ impl Cell {
 
     /// How far apart two cells are along each axis.
     pub fn gaps(self, other: Cell) -> [u32; 3] {
-        let (a, b) = (self.coordinates(), other.coordinates());
-        [0, 1, 2].map(|axis| a[axis].abs_diff(b[axis]))
+        let here = self.coordinates();
+        let there = other.coordinates();
+        [0, 1, 2].map(|axis| here[axis].abs_diff(there[axis]))
     }
 
     /// King moves between two cells.

@@ -13,8 +13,8 @@ pub struct Position {
     hits: HashMap<Cell, u32>,
     trail: Option<Trail>,
     planes: BTreeSet<i32>,
-    /// How many cells of her scattered reach are known to be illegal. The next one is the witness
-    /// that she is not trapped, so that a ply costs one look and not her whole reach.
+    /// How many cells of her reach, in its scattered order, are known to be illegal. The search for a legal
+    /// move goes on from there, so most plies check one cell and not her whole reach.
     ruled_out: u64,
     outcome: Option<Outcome>,
 }
@@ -102,26 +102,33 @@ impl Position {
         self.check_for(side, cell)?;
         self.moves.push(cell);
         match side {
-            Side::Angel => {
-                if let Some(trail) = &mut self.trail {
-                    trail.leave(self.angel);
-                }
-                (self.angel, self.round, self.ruled_out) = (cell, self.round + 1, 0);
-            }
-            Side::Devil => {
-                *self.hits.entry(cell).or_default() += 1;
-                if let DevilKind::Planes(_) = self.rules.devil {
-                    self.planes.insert(cell.y);
-                }
-            }
+            Side::Angel => self.move_angel(cell),
+            Side::Devil => self.hit(cell),
         }
         self.outcome = self.judge();
         Ok(())
     }
 
+    fn move_angel(&mut self, to: Cell) {
+        if let Some(trail) = &mut self.trail {
+            trail.leave(self.angel);
+        }
+        self.angel = to;
+        self.round += 1;
+        self.ruled_out = 0;
+    }
+
+    fn hit(&mut self, cell: Cell) {
+        *self.hits.entry(cell).or_default() += 1;
+        if let DevilKind::Planes(_) = self.rules.devil {
+            self.planes.insert(cell.y);
+        }
+    }
+
     /// Whether the side to move may play a cell.
     pub fn check(&self, cell: Cell) -> Result<(), IllegalMove> {
-        self.check_for(self.turn().ok_or(IllegalMove::GameOver)?, cell)
+        let side = self.turn().ok_or(IllegalMove::GameOver)?;
+        self.check_for(side, cell)
     }
 
     /// Whether a side could play a cell if it were to move.
@@ -142,20 +149,27 @@ impl Position {
             Side::Angel => self.angel_restriction(cell),
             Side::Devil => self.devil_restriction(cell),
         };
-        restriction.map_or(Ok(()), |rule| Err(IllegalMove::AgainstVariant(cell, rule)))
+        match restriction {
+            Some(rule) => Err(IllegalMove::AgainstVariant(cell, rule)),
+            None => Ok(()),
+        }
     }
 
     fn out_of_reach(&self, at: Cell) -> IllegalMove {
-        let (gaps, reach) = (self.angel.gaps(at), self.rules.reach());
-        let worst = (0..3).max_by_key(|&axis| gaps[axis].saturating_sub(reach[axis])).unwrap_or(0);
-        let uneven = reach.iter().any(|&power| power != 0 && power != reach[0]);
+        let gaps = self.angel.gaps(at);
+        let powers = self.rules.reach();
+        let worst = (0..3).max_by_key(|&axis| gaps[axis].saturating_sub(powers[axis])).unwrap_or(0);
+        let uneven = powers.iter().any(|&power| power != 0 && power != powers[0]);
         let axis = uneven.then_some(['x', 'y', 'z'][worst]);
-        IllegalMove::OutOfReach { at, distance: gaps[worst], power: reach[worst], axis }
+        IllegalMove::OutOfReach { at, distance: gaps[worst], power: powers[worst], axis }
     }
 
+    /// The angel's restriction in words, if it forbids the cell.
     fn angel_restriction(&self, cell: Cell) -> Option<&'static str> {
+        if self.rules.allows_heading(self.angel, cell) {
+            return None;
+        }
         match self.rules.angel {
-            _ if self.rules.allows_heading(self.angel, cell) => None,
             AngelKind::Free => None,
             AngelKind::Northbound => Some("this angel must always fly north"),
             AngelKind::NeverSouth => Some("this angel may never fly south"),
@@ -164,27 +178,41 @@ impl Position {
         }
     }
 
+    /// The devil's restriction in words, if it forbids the cell.
     fn devil_restriction(&self, cell: Cell) -> Option<&'static str> {
         let spared = || self.trail.as_ref().is_some_and(|trail| trail.covers(cell));
         match self.rules.devil {
             DevilKind::Free => None,
             DevilKind::Nice => spared().then_some("a nice devil spares every cell that the angel could reach earlier"),
             DevilKind::Gentle => spared().then_some("a gentle devil spares every cell that the angel has stood on"),
-            DevilKind::Planes(most) => (self.planes.len() >= most as usize && !self.planes.contains(&cell.y))
-                .then_some("this devil has used all his planes, and must keep to a y that he has already played"),
+            DevilKind::Planes(most) => {
+                let allowed = self.planes.contains(&cell.y) || self.planes.len() < most as usize;
+                if allowed {
+                    return None;
+                }
+                Some("this devil has used all his planes, and must keep to a y that he has already played")
+            }
         }
     }
 
+    /// The outcome, if the latest ply has ended the game.
     fn judge(&mut self) -> Option<Outcome> {
-        match self.rules.escape {
-            Some(escape) if self.angel.radius() >= escape => Some(Outcome::won(Side::Angel, Reason::Escaped)),
-            None if self.rounds_left() == 0 => Some(Outcome::won(Side::Angel, Reason::Survived)),
-            Some(_) if self.rounds_left() == 0 => Some(Outcome::won(Side::Devil, Reason::Confined)),
-            _ => (!self.find_witness()).then_some(Outcome::won(Side::Devil, Reason::Trapped)),
+        if self.rules.escape.is_some_and(|escape| self.angel.radius() >= escape) {
+            return Some(Outcome::won(Side::Angel, Reason::Escaped));
         }
+        if self.rounds_left() == 0 {
+            return match self.rules.escape {
+                Some(_) => Some(Outcome::won(Side::Devil, Reason::Confined)),
+                None => Some(Outcome::won(Side::Angel, Reason::Survived)),
+            };
+        }
+        if !self.angel_can_move() {
+            return Some(Outcome::won(Side::Devil, Reason::Trapped));
+        }
+        None
     }
 
-    fn find_witness(&mut self) -> bool {
+    fn angel_can_move(&mut self) -> bool {
         let reach = self.reach();
         // Each round starts somewhere else, so that no heap of blocks is walked through twice.
         let start = u64::from(self.round).wrapping_mul(0x9e37_79b9_7f4a_7c15);
@@ -214,7 +242,10 @@ impl Position {
 
     /// The side to move, until the rules end the game.
     pub fn turn(&self) -> Option<Side> {
-        self.outcome.is_none().then(|| self.rules.side_of(self.ply()))
+        if self.outcome.is_some() {
+            return None;
+        }
+        Some(self.rules.side_of(self.ply()))
     }
 
     /// How the rules ended the game, if they have.
@@ -235,8 +266,10 @@ impl Position {
     /// How many plies the devil makes before the angel's next.
     pub fn blocks_left(&self) -> u32 {
         let blocks = self.rules.blocks;
-        let lead = if self.rules.first == Side::Angel { blocks } else { 0 };
-        blocks - (self.ply() + lead) % (blocks + 1)
+        // An angel who starts is as if the devil had already had a turn.
+        let skipped = if self.rules.first == Side::Angel { blocks } else { 0 };
+        let made_this_turn = (self.ply() + skipped) % (blocks + 1);
+        blocks - made_this_turn
     }
 
     /// How often the devil has hit a cell.

@@ -5,46 +5,70 @@ use crate::{AngelKind, Cell, Rules};
 #[derive(Clone, Copy, Debug)]
 pub struct Reach {
     from: Cell,
-    /// The least step along each axis, and how many steps there are.
-    axes: [(i32, u64); 3],
-    /// Whether she moves along one axis at a time, so that the axes add up instead of multiplying.
-    cross: bool,
+    /// Along x, y and z.
+    steps: [Steps; 3],
+    shape: Shape,
+}
+
+/// The steps along one axis: `count` of them, from `least` upwards.
+#[derive(Clone, Copy, Debug)]
+struct Steps {
+    least: i32,
+    count: u64,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Shape {
+    /// She steps along every axis at once.
+    Box,
+    /// She steps along one axis at a time.
+    Cross,
 }
 
 impl Reach {
     /// The reach of an angel who stands on `from`.
     pub fn new(rules: &Rules, from: Cell) -> Reach {
-        let mut axes = rules.reach().map(|power| (-(power as i32), 2 * u64::from(power) + 1));
-        let north = u64::from(rules.reach()[1]);
+        let powers = rules.reach();
+        let mut steps = powers.map(|power| Steps { least: -(power as i32), count: 2 * u64::from(power) + 1 });
+        let mut shape = Shape::Box;
+        let northward = u64::from(powers[1]);
         match rules.angel {
-            AngelKind::Northbound => axes[1] = (1, north),
-            AngelKind::NeverSouth => axes[1] = (0, north + 1),
-            _ => {}
+            AngelKind::Free | AngelKind::Outward => {}
+            AngelKind::Northbound => steps[1] = Steps { least: 1, count: northward },
+            AngelKind::NeverSouth => steps[1] = Steps { least: 0, count: northward + 1 },
+            AngelKind::Orthogonal => shape = Shape::Cross,
         }
-        Reach { from, axes, cross: rules.angel == AngelKind::Orthogonal }
+        Reach { from, steps, shape }
     }
 
     /// How many cells there are.
     pub fn size(&self) -> u64 {
-        let counts = self.axes.iter().map(|&(_, count)| count);
-        if self.cross { counts.sum() } else { counts.product() }
+        let counts = self.steps.iter().map(|steps| steps.count);
+        match self.shape {
+            Shape::Box => counts.product(),
+            Shape::Cross => counts.sum(),
+        }
     }
 
     /// The cell with a number below [`Reach::size`].
     pub fn cell(&self, mut number: u64) -> Cell {
-        let mut step = [0; 3];
-        for (step, (least, count)) in step.iter_mut().zip(self.axes) {
-            if !self.cross {
-                *step = least + (number % count) as i32;
-                number /= count;
-            } else if number < count {
-                *step = least + number as i32;
-                break;
-            } else {
-                number -= count;
+        let mut jump = [0; 3];
+        for (axis, Steps { least, count }) in self.steps.into_iter().enumerate() {
+            match self.shape {
+                // The number has a digit for each axis.
+                Shape::Box => {
+                    jump[axis] = least + (number % count) as i32;
+                    number /= count;
+                }
+                // The axes are numbered one after another.
+                Shape::Cross if number >= count => number -= count,
+                Shape::Cross => {
+                    jump[axis] = least + number as i32;
+                    break;
+                }
             }
         }
-        self.from.offset(step)
+        self.from.offset(jump)
     }
 
     /// Every cell, by rising number.

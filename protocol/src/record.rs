@@ -187,7 +187,8 @@ impl Record {
 
     /// Plays the record through the referee, which checks every ply and the outcome.
     pub fn replay(&self) -> Result<Match, BadRecord> {
-        let (summary, plies) = (&self.summary, self.moves.len() as u32);
+        let summary = &self.summary;
+        let plies = self.moves.len() as u32;
         let fault = |what: String| Err(BadRecord::Inconsistent(plies, what));
         if summary.format > Summary::FORMAT {
             return Err(BadRecord::NewerFormat(summary.format));
@@ -203,7 +204,7 @@ impl Record {
             return fault(format!("the match is {}, but the record says {}", game.summary().status, summary.status));
         }
         // A record from another program may leave the count out.
-        if ![0, plies].contains(&summary.plies) {
+        if summary.plies != 0 && summary.plies != plies {
             return fault(format!("the record has {plies} moves but says that it has {}", summary.plies));
         }
         Ok(game)
@@ -214,10 +215,7 @@ impl Record {
         let summary = &self.summary;
         let elapsed = |time: Option<Timestamp>| time.map_or(0, |time| time.ms_since(summary.created_at));
         let untimed = Timing::new(0, 0, BySide::from_fn(|_| summary.clock.initial_ms()));
-        let started = summary.started_at.is_some()
-            || summary.status == Status::Playing
-            || summary.outcome.is_some_and(|outcome| outcome.winner.is_some())
-            || self.moves.len() as u32 > summary.given;
+        let started = self.has_started();
         let mut interventions = self.interventions.iter().peekable();
         let mut events = Vec::with_capacity(self.moves.len() + 2);
         for number in 0..=self.moves.len() as u32 {
@@ -233,7 +231,17 @@ impl Record {
             }
         }
         events.extend(interventions.copied().map(Event::Host));
-        events.extend(summary.outcome.map(|outcome| Event::Ended { elapsed_ms: elapsed(summary.ended_at), outcome }));
+        if let Some(outcome) = summary.outcome {
+            events.push(Event::Ended { elapsed_ms: elapsed(summary.ended_at), outcome });
+        }
         events
+    }
+
+    /// A record from another program may leave `started_at` out, so any sign of play counts.
+    fn has_started(&self) -> bool {
+        let summary = &self.summary;
+        let has_winner = summary.outcome.is_some_and(|outcome| outcome.winner.is_some());
+        let has_own_plies = self.moves.len() as u32 > summary.given;
+        summary.started_at.is_some() || summary.status == Status::Playing || has_winner || has_own_plies
     }
 }

@@ -1,6 +1,6 @@
 use std::borrow::Cow;
 use std::fmt;
-use std::ops::Deref;
+use std::ops::{Deref, RangeInclusive};
 use std::str::FromStr;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
@@ -10,7 +10,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::{Cell, Preset, Side};
 
-const MAX_PLIES: u64 = 1_000_000;
+const MAX_PLIES: u32 = 1_000_000;
 
 /// The rules of one game. Holding them proves that they are valid; the fields are read through [`RulesSpec`].
 ///
@@ -120,7 +120,8 @@ impl Rules {
     /// The angel's power along x, y and z. In the plane the last is 0.
     pub fn reach(&self) -> [u32; 3] {
         match self.power {
-            Power::Even(power) => [power, power, if self.dimensions == 3 { power } else { 0 }],
+            Power::Even(power) if self.dimensions == 3 => [power, power, power],
+            Power::Even(power) => [power, power, 0],
             Power::Plane([x, y]) => [x, y, 0],
             Power::Space(reach) => reach,
         }
@@ -139,12 +140,11 @@ impl Rules {
 
     /// Whether the angel's restriction lets her move in that direction, whatever the distance.
     pub fn allows_heading(&self, from: Cell, to: Cell) -> bool {
-        let squared = |cell: Cell| cell.coordinates().map(|c| u64::from(c.unsigned_abs()).pow(2)).iter().sum::<u64>();
         match self.angel {
             AngelKind::Free => true,
             AngelKind::Northbound => to.y > from.y,
             AngelKind::NeverSouth => to.y >= from.y,
-            AngelKind::Outward => squared(to) > squared(from),
+            AngelKind::Outward => squared_distance_from_origin(to) > squared_distance_from_origin(from),
             AngelKind::Orthogonal => from.gaps(to).iter().filter(|&&gap| gap > 0).count() == 1,
         }
     }
@@ -176,6 +176,11 @@ impl Rules {
     }
 }
 
+/// In a straight line.
+fn squared_distance_from_origin(cell: Cell) -> u64 {
+    cell.coordinates().into_iter().map(|coordinate| u64::from(coordinate.unsigned_abs()).pow(2)).sum()
+}
+
 impl Deref for Rules {
     type Target = RulesSpec;
 
@@ -187,7 +192,8 @@ impl Deref for Rules {
 /// Rules are equal when they describe the same game: a power of `2` equals `[2, 2]`.
 impl PartialEq for Rules {
     fn eq(&self, other: &Rules) -> bool {
-        self.reach() == other.reach() && self.0 == RulesSpec { power: self.power, ..other.0 }
+        let other_with_our_power = RulesSpec { power: self.power, ..other.0 };
+        self.reach() == other.reach() && self.0 == other_with_our_power
     }
 }
 
@@ -198,39 +204,54 @@ impl TryFrom<RulesSpec> for Rules {
 
     fn try_from(spec: RulesSpec) -> Result<Rules, BadRules> {
         let rules = Rules(spec);
-        from_to("dimensions", spec.dimensions.into(), 2, 3)?;
-        if matches!((spec.power, spec.dimensions), (Power::Plane(_), 3) | (Power::Space(_), 2)) {
-            return Err(BadRules(format!("power must list one number for each of the {} axes", spec.dimensions)));
-        }
-        for &power in &rules.reach()[..spec.dimensions.into()] {
-            from_to("power", power, 1, 1000)?;
-        }
-        from_to("blocks", spec.blocks, 1, 1000)?;
-        from_to("hits", spec.hits, 1, 1000)?;
-        from_to("rounds", spec.rounds, 1, (MAX_PLIES / u64::from(spec.blocks + 1)) as u32)
-            .map_err(|BadRules(fault)| BadRules(format!("{fault}: a match has at most {MAX_PLIES} plies")))?;
+        check_range("dimensions", spec.dimensions.into(), 2..=3, "")?;
+        check_power(&rules)?;
+        check_range("blocks", spec.blocks, 1..=1000, "")?;
+        check_range("hits", spec.hits, 1..=1000, "")?;
+        let most_rounds = MAX_PLIES / (spec.blocks + 1);
+        check_range("rounds", spec.rounds, 1..=most_rounds, ": a match has at most 1000000 plies")?;
         if let Some(escape) = spec.escape {
-            from_to("escape", escape, 1, spec.rounds * rules.max_power())
-                .map_err(|BadRules(fault)| BadRules(format!("{fault}, as far as she can fly in her rounds")))?;
+            let furthest = spec.rounds * rules.max_power();
+            check_range("escape", escape, 1..=furthest, ", as far as she can fly in her rounds")?;
         }
-        match spec.devil {
-            DevilKind::Nice | DevilKind::Gentle if spec.escape.is_none() => {
-                Err(BadRules("a nice or gentle devil needs an escape distance".into()))
-            }
-            DevilKind::Planes(_) if spec.dimensions != 3 => {
-                Err(BadRules("a devil confined to planes needs 3 dimensions".into()))
-            }
-            DevilKind::Planes(0) => Err(BadRules("planes is 0, but must be at least 1".into())),
-            _ => Ok(rules),
-        }
+        check_devil(&spec)?;
+        Ok(rules)
     }
 }
 
-fn from_to(field: &str, value: u32, least: u32, most: u32) -> Result<(), BadRules> {
-    if (least..=most).contains(&value) {
+fn check_power(rules: &Rules) -> Result<(), BadRules> {
+    let axes = match rules.power {
+        Power::Even(_) => rules.dimensions,
+        Power::Plane(_) => 2,
+        Power::Space(_) => 3,
+    };
+    if axes != rules.dimensions {
+        return Err(BadRules(format!("power must list one number for each of the {} axes", rules.dimensions)));
+    }
+    for &power in &rules.reach()[..axes.into()] {
+        check_range("power", power, 1..=1000, "")?;
+    }
+    Ok(())
+}
+
+fn check_devil(spec: &RulesSpec) -> Result<(), BadRules> {
+    let fault = match spec.devil {
+        DevilKind::Nice | DevilKind::Gentle if spec.escape.is_none() => {
+            "a nice or gentle devil needs an escape distance"
+        }
+        DevilKind::Planes(_) if spec.dimensions != 3 => "a devil confined to planes needs 3 dimensions",
+        DevilKind::Planes(0) => "planes is 0, but must be at least 1",
+        DevilKind::Free | DevilKind::Nice | DevilKind::Gentle | DevilKind::Planes(_) => return Ok(()),
+    };
+    Err(BadRules(fault.into()))
+}
+
+/// `reason` ends the sentence of a refusal.
+fn check_range(field: &str, value: u32, range: RangeInclusive<u32>, reason: &str) -> Result<(), BadRules> {
+    if range.contains(&value) {
         return Ok(());
     }
-    Err(BadRules(format!("{field} is {value}, but must be from {least} to {most}")))
+    Err(BadRules(format!("{field} is {value}, but must be from {} to {}{reason}", range.start(), range.end())))
 }
 
 /// Reads a preset's name or a JSON object.
@@ -242,10 +263,11 @@ impl FromStr for Rules {
         if text.starts_with('{') {
             return serde_json::from_str(text).map_err(|error| BadRules(error.to_string()));
         }
-        Preset::named(text).map(|preset| preset.rules).ok_or_else(|| {
-            let names: Vec<_> = Preset::all().iter().map(|preset| preset.name.as_str()).collect();
-            BadRules(format!("no preset is called {text:?}; there are {}", names.join(", ")))
-        })
+        if let Some(preset) = Preset::named(text) {
+            return Ok(preset.rules);
+        }
+        let names: Vec<_> = Preset::all().iter().map(|preset| preset.name.as_str()).collect();
+        Err(BadRules(format!("no preset is called {text:?}; there are {}", names.join(", "))))
     }
 }
 

@@ -41,8 +41,9 @@ impl Trail {
     }
 
     pub(crate) fn covers(&self, cell: Cell) -> bool {
-        let corner = |sign: i32| cell.offset(self.margin.map(|margin| sign * margin)).coordinates();
-        self.root.meets(corner(-1), corner(1))
+        let low = cell.offset(self.margin.map(|margin| -margin));
+        let high = cell.offset(self.margin);
+        self.root.has_cell_between(low.coordinates(), high.coordinates())
     }
 }
 
@@ -55,7 +56,9 @@ impl Node {
         self.high = [0, 1, 2].map(|axis| self.high[axis].max(cell[axis]));
         match &mut self.content {
             Content::Halves(halves) => {
-                let half = cell[depth % axes] >> (31 - depth / axes) & 1;
+                let axis = depth % axes;
+                let bit = 31 - depth / axes;
+                let half = (cell[axis] >> bit) & 1;
                 halves[half as usize].insert(cell, depth + 1, axes);
             }
             Content::Cells(cells) if cells.contains(&cell) => {}
@@ -63,20 +66,25 @@ impl Node {
             Content::Cells(cells) => {
                 let cells = std::mem::take(cells);
                 self.content = Content::Halves(Box::new([Node::EMPTY; 2]));
-                cells.into_iter().chain([cell]).for_each(|cell| self.insert(cell, depth, axes));
+                for earlier in cells {
+                    self.insert(earlier, depth, axes);
+                }
+                self.insert(cell, depth, axes);
             }
         }
     }
 
     /// Whether one of its cells lies in a box.
-    fn meets(&self, low: [i32; 3], high: [i32; 3]) -> bool {
+    fn has_cell_between(&self, low: [i32; 3], high: [i32; 3]) -> bool {
         let overlaps =
             |from: [i32; 3], to: [i32; 3]| (0..3).all(|axis| from[axis] <= high[axis] && low[axis] <= to[axis]);
-        overlaps(self.low, self.high)
-            && match &self.content {
-                Content::Cells(cells) => cells.iter().any(|&cell| overlaps(cell, cell)),
-                Content::Halves(halves) => halves.iter().any(|half| half.meets(low, high)),
-            }
+        if !overlaps(self.low, self.high) {
+            return false;
+        }
+        match &self.content {
+            Content::Cells(cells) => cells.iter().any(|&cell| overlaps(cell, cell)),
+            Content::Halves(halves) => halves.iter().any(|half| half.has_cell_between(low, high)),
+        }
     }
 }
 

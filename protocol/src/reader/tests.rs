@@ -1,8 +1,10 @@
+use std::io;
+
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
 use super::*;
-use crate::{Cell, Clock, Match, Player, Rules, Side, Timestamp};
+use crate::{Cell, Clock, Match, Player, Rules, Side, Summary, Timestamp};
 
 fn record(number: u128) -> Record {
     let now = Timestamp::from_unix_ms(0);
@@ -107,7 +109,7 @@ fn each_fault_is_named_once_and_the_next_record_is_read() {
 fn an_oversized_record_is_skipped() {
     let endless = b"{\"moves\":\"".chain(io::repeat(b'x').take(3 << 20));
     let next = format!("\"}}\n{}", line(2));
-    let mut reader = RecordReader { limit: 1 << 20, ..RecordReader::new(endless.chain(next.as_bytes())) };
+    let mut reader = RecordReader { max_record_bytes: 1 << 20, ..RecordReader::new(endless.chain(next.as_bytes())) };
     assert_eq!(reader.next().unwrap().unwrap_err().message, "the record is too large: the limit is 1 MiB");
     assert_eq!(reader.next(), Some(Ok((2, record(2)))));
 }

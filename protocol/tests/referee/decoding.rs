@@ -2,8 +2,6 @@
 
 use angel_protocol::request::{Envelope, Request, decode};
 use angel_protocol::*;
-use rand::seq::IndexedRandom;
-use rand::{Rng, SeedableRng};
 use serde_json::{Value, json};
 
 use crate::{begun, code};
@@ -11,7 +9,7 @@ use crate::{begun, code};
 const ID: &str = "00000000-0000-0000-0000-000000000001";
 
 /// Every request, as it is written.
-fn requests() -> Vec<Value> {
+pub(crate) fn requests() -> Vec<Value> {
     let rules = json!(Preset::named("three-planes").unwrap().rules);
     let mut requests = vec![
         json!({"type": "hello", "name": "天使", "bot": true, "id": "first"}),
@@ -99,35 +97,4 @@ fn whole_numbers_that_name_no_cell_are_left_for_the_referee_to_refuse() {
         let Ok(Request::Move(ply)) = decode(&text).1 else { panic!("{at} was not read") };
         assert_eq!(begun().position().check(ply.at), Err(IllegalMove::OffBoard(2)), "{at}");
     }
-}
-
-#[test]
-fn a_mangled_request_is_refused_briefly_or_read_as_something_that_reads_back() {
-    let (requests, long) = (requests(), format!("\"{}\"", "é".repeat(2000)));
-    let scraps =
-        ["null", "0", "-1", "1e999", "4294967295", "0.5", "[]", "{}", "\"\"", r#""\ud800""#, "\\", "\0", &long];
-    let (mut dice, mut read) = (rand_pcg::Pcg64Mcg::seed_from_u64(1), 0);
-    for _ in 0..10_000 {
-        let text = requests.choose(&mut dice).unwrap().to_string();
-        let cut = |c| "{}[]:,".contains(c);
-        let mut tokens: Vec<_> =
-            text.split_inclusive(cut).flat_map(|part| <[_; 2]>::from(part.split_at(part.len() - 1))).collect();
-        for _ in 0..dice.random_range(1..=2) {
-            let (at, other) = (dice.random_range(0..tokens.len()), *tokens.choose(&mut dice).unwrap());
-            tokens[at] = *["", other, scraps.choose(&mut dice).unwrap()].choose(&mut dice).unwrap();
-        }
-        let text = tokens.concat();
-        match decode(&text) {
-            (id, Ok(request)) => {
-                let again = json!(Envelope::new(request.clone(), id.clone())).to_string();
-                assert_eq!(decode(&again), (id, Ok(request)), "{text}");
-                read += 1;
-            }
-            (_, Err(Refusal { code, message, .. })) => {
-                assert!(code == Code::BadMessage || code == Code::BadRules, "{text}");
-                assert!((1..700).contains(&message.chars().count()), "{text}: {message}");
-            }
-        }
-    }
-    assert!((100..9900).contains(&read), "{read}");
 }

@@ -2,6 +2,7 @@
 
 mod decoding;
 mod endings;
+mod fuzz;
 mod hosting;
 mod matches;
 mod model;
