@@ -27,7 +27,7 @@ pub(super) struct Bot {
 impl Bot {
     /// Starts it with a config folder of its own, and without the join code of the user's real server.
     pub(super) fn start(words: &[OsString], server: SocketAddr, config: &Path) -> Result<Bot> {
-        let (mut reader, writer) = std::io::pipe()?;
+        let (reader, writer) = std::io::pipe()?;
         let mut command = Command::new(&words[0]);
         command.args(&words[1..]).env("ANGEL_SERVER", format!("http://{server}")).env("ANGEL_CONFIG_DIR", config);
         command.env_remove("ANGEL_JOIN_CODE").stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
@@ -36,15 +36,7 @@ impl Bot {
         let child = command.kill_on_drop(true).spawn().with_context(|| format!("cannot start {:?}", words[0]))?;
         let output = Arc::<Mutex<VecDeque<u8>>>::default();
         let kept = output.clone();
-        std::thread::spawn(move || {
-            let mut buffer = [0; KEPT_BYTES];
-            while let Ok(count @ 1..) = reader.read(&mut buffer) {
-                let mut kept = kept.lock();
-                kept.extend(&buffer[..count]);
-                let excess = kept.len().saturating_sub(KEPT_BYTES);
-                kept.drain(..excess);
-            }
-        });
+        std::thread::spawn(move || keep_the_end(reader, &kept));
         Ok(Bot {
             #[cfg(unix)]
             group: child.id().and_then(|id| rustix::process::Pid::from_raw(id as i32)),
@@ -61,7 +53,8 @@ impl Bot {
     pub(super) fn last_lines(&self) -> Vec<String> {
         let text = String::from_utf8_lossy(self.output.lock().make_contiguous()).into_owned();
         let lines: Vec<_> = text.lines().filter(|line| !line.trim().is_empty()).collect();
-        lines[lines.len().saturating_sub(SHOWN_LINES)..].iter().map(|line| format!("{line:.200}")).collect()
+        let first_shown = lines.len().saturating_sub(SHOWN_LINES);
+        lines[first_shown..].iter().map(|line| format!("{line:.200}")).collect()
     }
 
     pub(super) fn kill(&mut self) {
@@ -70,6 +63,16 @@ impl Bot {
             let _ = rustix::process::kill_process_group(group, rustix::process::Signal::KILL);
         }
         let _ = self.child.start_kill();
+    }
+}
+
+fn keep_the_end(mut output: impl Read, kept: &Mutex<VecDeque<u8>>) {
+    let mut buffer = [0; KEPT_BYTES];
+    while let Ok(count @ 1..) = output.read(&mut buffer) {
+        let mut kept = kept.lock();
+        kept.extend(&buffer[..count]);
+        let excess = kept.len().saturating_sub(KEPT_BYTES);
+        kept.drain(..excess);
     }
 }
 

@@ -1,15 +1,16 @@
 //! `angel-server rehearse`: takes someone's bot through what real play brings.
 //!
 //! `bot` ⇄ `proxy` ⇄ an ordinary [`Server`](crate::Server) ⇄ `partner`. The server knows nothing of this
-//! module: every fault is made by the proxy, and the partner is one more client. A `stage` holds one
-//! of each, and the `checks` are scenes played on it.
+//! module: every fault is made by the proxy's `interceptor`, and the partner is one more client. A `harness`
+//! holds one of each. Each of the `checks` plays one of the `scenarios` on it.
 
 mod bot;
 mod checks;
+mod harness;
+mod interceptor;
 mod partner;
 mod proxy;
-mod script;
-mod stage;
+mod scenarios;
 
 use std::ffi::OsString;
 use std::io::Write;
@@ -18,8 +19,9 @@ use angel_protocol::Side;
 use anyhow::{Result, bail, ensure};
 use tokio_util::sync::CancellationToken;
 
-use checks::{CHECKS, Check, Scene};
-use stage::Stage;
+use checks::{CHECKS, Check};
+use harness::Harness;
+use scenarios::Scenario;
 
 const EXPECTATIONS: &str = "\
 The bot must connect to the address in ANGEL_SERVER, and run until it is stopped. It may seek, create or
@@ -44,42 +46,47 @@ pub struct Rehearsal {
 impl Rehearsal {
     /// Prints the checklist on standard output, and fails unless every check passes.
     pub async fn run(self) -> Result<()> {
-        let (stop, mut stage) = (stop_signal()?, None);
-        let result = stop.run_until_cancelled(self.go_through(&mut stage)).await;
-        if let Some(stage) = stage {
-            stage.close().await;
+        let stop = stop_signal()?;
+        // It is kept out here so that it is closed after an interruption too.
+        let mut harness = None;
+        let result = stop.run_until_cancelled(self.run_checks(&mut harness)).await;
+        if let Some(harness) = harness {
+            harness.close().await;
         }
         result.unwrap_or_else(|| bail!("the rehearsal was interrupted"))
     }
 
-    async fn go_through(&self, slot: &mut Option<Stage>) -> Result<()> {
+    async fn run_checks(&self, slot: &mut Option<Harness>) -> Result<()> {
         let mut out = std::io::stdout();
-        let mut sides: Vec<_> = self.side.map_or(Side::BOTH.into(), |side| vec![side]);
-        let wanted = |check: &&Check| !matches!(check.scene, Scene::Play(side) if !sides.contains(&side));
-        let checks: Vec<_> = CHECKS.iter().filter(wanted).collect();
+        let mut sides = Side::BOTH.to_vec();
+        let mut checks: Vec<_> = CHECKS.iter().collect();
+        if let Some(only) = self.side {
+            sides = vec![only];
+            checks.retain(|check| check.scenario != Scenario::Play(only.other()));
+        }
         let mut passed = Vec::new();
         writeln!(out, "{EXPECTATIONS}\n")?;
         for check in &checks {
-            if sides.is_empty() || !check.needs.iter().all(|scene| passed.contains(scene)) {
+            let is_ready = check.needs.iter().all(|scenario| passed.contains(scenario));
+            if sides.is_empty() || !is_ready {
                 writeln!(out, "skip  {}", check.title)?;
                 continue;
             }
-            let stage = match slot {
-                Some(stage) => stage,
-                None => slot.insert(Stage::open(&self.command, self.patience).await?),
+            let harness = match slot {
+                Some(harness) => harness,
+                None => slot.insert(Harness::open(&self.command, self.patience).await?),
             };
-            match check.scene.play(stage, &sides).await {
+            match check.scenario.play(harness, &sides).await {
                 Ok(remark) => {
-                    writeln!(out, "ok    {}{}", check.title, remark.map_or(String::new(), |it| format!(" ({it})")))?;
-                    passed.push(check.scene);
+                    match remark {
+                        Some(remark) => writeln!(out, "ok    {} ({remark})", check.title)?,
+                        None => writeln!(out, "ok    {}", check.title)?,
+                    }
+                    passed.push(check.scenario);
                 }
                 Err(fault) => {
-                    writeln!(out, "FAIL  {}", check.title)?;
-                    let advice = [format!("Change: {}", check.advice)];
-                    for line in [format!("What happened: {fault:#}")].iter().chain(&advice).chain(&stage.evidence()) {
-                        writeln!(out, "        {}", line.replace(char::is_control, " "))?;
-                    }
-                    sides.retain(|&side| check.scene != Scene::Play(side));
+                    print_failure(check, &fault, harness.evidence())?;
+                    sides.retain(|&side| check.scenario != Scenario::Play(side));
                     // A fresh start keeps one fault from failing the checks after it.
                     slot.take().expect("it was just used").close().await;
                 }
@@ -88,6 +95,17 @@ impl Rehearsal {
         ensure!(passed.len() == checks.len(), "the bot passed {} of {} checks", passed.len(), checks.len());
         Ok(writeln!(out, "\nThe bot passed all {} checks.", checks.len())?)
     }
+}
+
+fn print_failure(check: &Check, fault: &anyhow::Error, evidence: Vec<String>) -> std::io::Result<()> {
+    let mut out = std::io::stdout();
+    writeln!(out, "FAIL  {}", check.title)?;
+    let mut lines = vec![format!("What happened: {fault:#}"), format!("Change: {}", check.advice)];
+    lines.extend(evidence);
+    for line in lines {
+        writeln!(out, "        {}", line.replace(char::is_control, " "))?;
+    }
+    Ok(())
 }
 
 fn side(text: &str) -> Result<Side, &'static str> {
@@ -101,14 +119,23 @@ fn stop_signal() -> std::io::Result<CancellationToken> {
     {
         use tokio::signal::unix::{SignalKind, signal};
         for kind in [SignalKind::hangup(), SignalKind::interrupt(), SignalKind::quit(), SignalKind::terminate()] {
-            let (mut signal, stop) = (signal(kind)?, stop.clone());
-            tokio::spawn(async move { signal.recv().await.map(|()| stop.cancel()) });
+            let mut signal = signal(kind)?;
+            let stop = stop.clone();
+            tokio::spawn(async move {
+                if signal.recv().await.is_some() {
+                    stop.cancel();
+                }
+            });
         }
     }
     #[cfg(not(unix))]
     {
         let stop = stop.clone();
-        tokio::spawn(async move { tokio::signal::ctrl_c().await.map(|()| stop.cancel()) });
+        tokio::spawn(async move {
+            if tokio::signal::ctrl_c().await.is_ok() {
+                stop.cancel();
+            }
+        });
     }
     Ok(stop)
 }

@@ -21,30 +21,34 @@ pub(super) async fn ask(server: SocketAddr, requests: impl IntoIterator<Item = V
         request["id"] = 0.into();
         socket.send(Frame::text(request.to_string())).await?;
         answer = loop {
-            let Frame::Text(text) = socket.next().await.context("the server hung up")?? else { continue };
-            match serde_json::from_str(&text)? {
-                Envelope { re: None, .. } => {}
-                Envelope { message: Message::Error(refused), .. } => {
-                    bail!("its opponent was told: {}", refused.refusal)
-                }
-                Envelope { message, .. } => break message,
+            let frame = socket.next().await.context("the server hung up")??;
+            let Frame::Text(text) = frame else { continue };
+            let envelope: Envelope = serde_json::from_str(&text)?;
+            if envelope.re.is_some() {
+                break envelope.message;
             }
         };
+        if let Message::Error(refused) = &answer {
+            bail!("its opponent was told: {}", refused.refusal);
+        }
     }
     Ok(answer)
 }
 
 /// As the devil it blocks where the angel is heading, so that a bot whose board is stale flies into the block.
 pub(super) fn choose(position: &Position, side: Side) -> Cell {
-    let (rules, here) = (position.rules(), position.angel());
+    let rules = position.rules();
+    let here = position.angel();
     let mut her_plies = (0..position.ply()).rev().filter(|&ply| rules.side_of(ply) == Side::Angel);
     let before = her_plies.nth(1).map_or(rules.origin(), |ply| position.moves()[ply as usize]);
-    let ahead = here.offset(std::array::from_fn(|axis| here.coordinates()[axis] - before.coordinates()[axis]));
+    let last_jump = [0, 1, 2].map(|axis| here.coordinates()[axis] - before.coordinates()[axis]);
+    let ahead = here.offset(last_jump);
     if position.check(ahead).is_ok() {
         return ahead;
     }
-    let random = Bot::named(&format!("random-{side}")).and_then(|bot| bot.start(rules, position.ply().into()).ok());
-    random.expect("the random bots play all rules").choose(position)
+    let random = Bot::named(&format!("random-{side}")).expect("each side has a random bot");
+    let mut strategy = random.start(rules, position.ply().into()).expect("the random bots play all rules");
+    strategy.choose(position)
 }
 
 pub(super) fn hello(token: &str) -> Value {

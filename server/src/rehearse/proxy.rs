@@ -1,4 +1,4 @@
-//! The wire between the bot and the server. It moves bytes and frames; `script` decides what becomes of a message.
+//! The wire between the bot and the server. It moves bytes and frames; `interceptor` decides what becomes of a message.
 
 use std::io;
 use std::net::{Ipv4Addr, SocketAddr};
@@ -13,7 +13,7 @@ use tokio_tungstenite::WebSocketStream;
 use tokio_tungstenite::tungstenite::Message as Frame;
 use tokio_tungstenite::tungstenite::protocol::{Role, WebSocketConfig};
 
-use super::script::{Fault, Script};
+use super::interceptor::{Fault, Interceptor};
 
 const MAX_HEAD_BYTES: u64 = 64 << 10;
 
@@ -22,14 +22,17 @@ type Socket = WebSocketStream<Stream>;
 
 pub(super) struct Proxy {
     pub(super) address: SocketAddr,
-    pub(super) script: watch::Sender<Script>,
+    pub(super) interceptor: watch::Sender<Interceptor>,
     task: JoinHandle<()>,
 }
 
 impl Proxy {
     pub(super) fn start(server: SocketAddr) -> io::Result<Proxy> {
-        let (port, script) = (reserve((Ipv4Addr::LOCALHOST, 0).into())?, watch::Sender::default());
-        Ok(Proxy { address: port.local_addr()?, task: serve(port, server, script.clone())?, script })
+        let port = reserve((Ipv4Addr::LOCALHOST, 0).into())?;
+        let address = port.local_addr()?;
+        let interceptor = watch::Sender::default();
+        let task = serve(port, server, interceptor.clone())?;
+        Ok(Proxy { address, interceptor, task })
     }
 
     /// Refuses connections, as a server that is down does. The port is kept for `resume`.
@@ -40,7 +43,7 @@ impl Proxy {
     }
 
     pub(super) fn resume(&mut self, port: TcpSocket, server: SocketAddr) -> io::Result<()> {
-        self.task = serve(port, server, self.script.clone())?;
+        self.task = serve(port, server, self.interceptor.clone())?;
         Ok(())
     }
 }
@@ -58,22 +61,24 @@ fn reserve(address: SocketAddr) -> io::Result<TcpSocket> {
     Ok(port)
 }
 
-fn serve(port: TcpSocket, server: SocketAddr, script: watch::Sender<Script>) -> io::Result<JoinHandle<()>> {
+fn serve(port: TcpSocket, server: SocketAddr, interceptor: watch::Sender<Interceptor>) -> io::Result<JoinHandle<()>> {
     let listener = port.listen(128)?;
     Ok(tokio::spawn(async move {
         let mut connections = JoinSet::new();
         while let Ok((bot, _)) = listener.accept().await {
             while connections.try_join_next().is_some() {}
-            connections.spawn(connect(bot, server, script.clone()));
+            connections.spawn(connect(bot, server, interceptor.clone()));
         }
     }))
 }
 
 /// The server itself answers the request, so that a bot can use HTTP too, and a wrong handshake gets its real refusal.
-async fn connect(bot: TcpStream, server: SocketAddr, script: watch::Sender<Script>) -> Result<()> {
+async fn connect(bot: TcpStream, server: SocketAddr, interceptor: watch::Sender<Interceptor>) -> Result<()> {
     let server = TcpStream::connect(server).await?;
-    bot.set_nodelay(true).and(server.set_nodelay(true))?;
-    let (mut bot, mut server) = (BufReader::new(bot), BufReader::new(server));
+    bot.set_nodelay(true)?;
+    server.set_nodelay(true)?;
+    let mut bot = BufReader::new(bot);
+    let mut server = BufReader::new(server);
     let request = head(&mut bot).await?;
     if !request.to_ascii_lowercase().contains("\nupgrade:") {
         // If it were kept alive, a later upgrade on it would slip past us.
@@ -84,10 +89,11 @@ async fn connect(bot: TcpStream, server: SocketAddr, script: watch::Sender<Scrip
         bot.write_all(format!("{answer}\r\n").as_bytes()).await?;
         if answer.starts_with("HTTP/1.1 101") {
             let bot = Socket::from_raw_socket(bot, Role::Server, Some(small_buffer())).await;
-            return relay(bot, Socket::from_raw_socket(server, Role::Client, Some(small_buffer())).await, script).await;
+            let server = Socket::from_raw_socket(server, Role::Client, Some(small_buffer())).await;
+            return relay(bot, server, interceptor).await;
         }
         let [request, answer] = [&request, &answer].map(|head| head.lines().next().unwrap_or_default());
-        script.send_modify(|script| script.refusal = Some(format!("{answer}, for {request}")));
+        interceptor.send_modify(|interceptor| interceptor.refusal = Some(format!("{answer}, for {request}")));
     }
     copy_bidirectional(&mut bot, &mut server).await?;
     Ok(())
@@ -100,19 +106,24 @@ pub(super) fn small_buffer() -> WebSocketConfig {
 
 /// The head of an HTTP message, without the blank line that ends it.
 async fn head(stream: &mut Stream) -> io::Result<String> {
-    let (mut lines, mut head) = (stream.take(MAX_HEAD_BYTES).lines(), String::new());
-    while let Some(line) = lines.next_line().await?.filter(|line| !line.is_empty()) {
+    let mut lines = stream.take(MAX_HEAD_BYTES).lines();
+    let mut head = String::new();
+    while let Some(line) = lines.next_line().await?
+        && !line.is_empty()
+    {
         head += &format!("{line}\r\n");
     }
     Ok(head)
 }
 
 /// Returning drops both connections without a close frame, as a broken network does.
-async fn relay(mut bot: Socket, mut server: Socket, script: watch::Sender<Script>) -> Result<()> {
-    let (mut changes, cuts) = (script.subscribe(), script.borrow().cuts);
+async fn relay(mut bot: Socket, mut server: Socket, interceptor: watch::Sender<Interceptor>) -> Result<()> {
+    let mut changes = interceptor.subscribe();
+    let cuts = interceptor.borrow().cuts;
     let mut claimed_token = None;
     loop {
-        let was_cut = async { changes.wait_for(|script| script.cuts != cuts).await.map(drop) };
+        // The lock that `wait_for` returns must not be held while the other branches wait.
+        let was_cut = async { changes.wait_for(|interceptor| interceptor.cuts != cuts).await.is_ok() };
         let (from_bot, frame) = tokio::select! {
             biased;
             _ = was_cut => return Ok(()),
@@ -121,26 +132,27 @@ async fn relay(mut bot: Socket, mut server: Socket, script: watch::Sender<Script
         };
         let Some(frame) = frame.transpose()? else { return Ok(()) };
         if from_bot {
-            changes.wait_for(|script| script.fault != Some(Fault::Delay)).await?;
+            changes.wait_for(|interceptor| interceptor.fault != Some(Fault::Delay)).await?;
         }
         let mut frames = Vec::new();
-        match frame {
-            Frame::Text(text) => script.send_modify(|script| {
-                let texts = match from_bot {
-                    true => script.upstream(&text, &mut claimed_token),
-                    false => script.downstream(&text, claimed_token.as_deref()),
-                };
-                frames.extend(texts.into_iter().map(Frame::text));
-            }),
-            frame => frames.push(frame),
+        if let Frame::Text(text) = &frame {
+            interceptor.send_modify(|interceptor| {
+                if from_bot {
+                    frames.push(Frame::text(interceptor.upstream(text, &mut claimed_token)));
+                } else {
+                    frames.extend(interceptor.downstream(text, claimed_token.as_deref()).into_iter().map(Frame::text));
+                }
+            });
+        } else if !frame.is_pong() {
+            // Each hop answers its own pings.
+            frames.push(frame);
         }
+        let receiver = if from_bot { &mut server } else { &mut bot };
         for frame in frames {
-            match frame {
-                // Each hop answers its own pings.
-                Frame::Pong(_) => {}
-                _ if script.borrow().cuts != cuts => return Ok(()),
-                frame => if from_bot { &mut server } else { &mut bot }.send(frame).await?,
+            if interceptor.borrow().cuts != cuts {
+                return Ok(());
             }
+            receiver.send(frame).await?;
         }
     }
 }

@@ -21,8 +21,16 @@ pub(super) enum Fault {
     CutAfterMove(Uuid, u32),
 }
 
+/// How the bot sits in one of its matches.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Seat {
+    /// On this side, with the other seat empty.
+    Waiting(Side),
+    Playing,
+}
+
 #[derive(Default)]
-pub(super) struct Script {
+pub(super) struct Interceptor {
     pub(super) fault: Option<Fault>,
     /// Raising it breaks every connection.
     pub(super) cuts: u32,
@@ -30,8 +38,8 @@ pub(super) struct Script {
     pub(super) welcomed: Vec<Uuid>,
     /// The server's token for the latest of them.
     pub(super) token: String,
-    /// The bot's unfinished matches, with its side while the other seat is empty.
-    pub(super) seats: HashMap<Uuid, Option<Side>>,
+    /// The bot's unfinished matches.
+    pub(super) seats: HashMap<Uuid, Seat>,
     pub(super) plies: HashMap<(Uuid, u32), Cell>,
     pub(super) endings: HashMap<Uuid, Outcome>,
     /// The latest, as a hint to why the bot is stuck. A bot that recovers from one has done no wrong.
@@ -40,29 +48,31 @@ pub(super) struct Script {
     tokens: HashMap<String, String>,
 }
 
-impl Script {
+impl Interceptor {
     /// Breaks the bot's connections, and keeps it from saying hello again until the fault is lifted.
     pub(super) fn cut(&mut self) {
-        (self.cuts, self.fault) = (self.cuts + 1, Some(Fault::Delay));
+        self.cuts += 1;
+        self.fault = Some(Fault::Delay);
     }
 
     /// What the server gets for a message of the bot's.
     ///
     /// A bot may bring the token of its real server. If that were refused it might sign up anew and overwrite
     /// the token, so it is given a stand-in player, and is welcomed with the token that it `claimed`.
-    pub(super) fn upstream(&mut self, text: &str, claimed: &mut Option<String>) -> Vec<String> {
+    pub(super) fn upstream(&mut self, text: &str, claimed: &mut Option<String>) -> String {
         match request::decode(text) {
             (id, Ok(Request::Hello(mut hello))) => {
                 *claimed = hello.token.take_if(|token| !token.is_empty());
                 if let Some(claimed) = claimed {
-                    (hello.token, hello.name) = (self.tokens.get(claimed).cloned(), None);
+                    hello.token = self.tokens.get(claimed).cloned();
+                    hello.name = None;
                 }
-                return vec![json!(request::Envelope::new(Request::Hello(hello), id)).to_string()];
+                return json!(request::Envelope::new(Request::Hello(hello), id)).to_string();
             }
             (_, Ok(Request::Move(ply))) if self.fault == Some(Fault::CutBeforeMove(ply.id, ply.ply)) => self.cut(),
             _ => {}
         }
-        vec![text.into()]
+        text.into()
     }
 
     /// What the bot gets for a message of the server's.
@@ -96,16 +106,27 @@ impl Script {
                 self.token.clone_from(&welcome.token);
                 self.seats.retain(|id, _| welcome.matches.contains(id));
             }
-            Message::State(state) => match state.outcome {
-                Some(outcome) => self.end(state.id, outcome),
-                None => {
-                    self.seats.extend(state.you.map(|you| (state.id, (state.status == Status::Waiting).then_some(you))))
+            Message::State(state) => {
+                if let Some(outcome) = state.outcome {
+                    self.end(state.id, outcome);
+                } else if let Some(side) = state.you {
+                    let seat = if state.status == Status::Waiting { Seat::Waiting(side) } else { Seat::Playing };
+                    self.seats.insert(state.id, seat);
                 }
-            },
-            Message::Moved(moved) => self.plies.extend([((moved.id, moved.ply), moved.at)]),
+            }
+            Message::Moved(moved) => {
+                self.plies.insert((moved.id, moved.ply), moved.at);
+            }
             Message::Ended(ended) => self.end(ended.id, ended.outcome),
             Message::Error(refused) => self.refusal = Some(format!("{}: {}", refused.refusal.code, refused.refusal)),
-            _ => {}
+            Message::YourTurn(_)
+            | Message::Challenge(_)
+            | Message::Lobby(_)
+            | Message::Renamed(_)
+            | Message::Ok
+            | Message::Pong
+            | Message::Unknown
+            | _ => {}
         }
     }
 
