@@ -1,6 +1,10 @@
 # docker compose up                   the server, at http://localhost:8080
 # docker compose --profile demo up    with two bots who keep playing each other
 
+#
+# The port is open to this machine alone. ANGEL_INTERFACE=0.0.0.0 opens it to others, past any ufw or firewalld rule.
+# A proxy on this machine arrives from the network's gateway, so give it as ANGEL_TRUSTED_PROXY=172.28.80.1.
+
 x-bot: &bot
   build: .
   profiles: [demo]
@@ -18,7 +22,7 @@ services:
   server:
     build: .
     ports:
-      - "${ANGEL_PORT:-8080}:8080"
+      - "${ANGEL_INTERFACE:-127.0.0.1}:${ANGEL_PORT:-8080}:8080"
     environment:
       - ANGEL_PUBLIC_URL
       - ANGEL_TRUSTED_PROXY
@@ -33,6 +37,12 @@ services:
   devil:
     <<: *bot
     command: [angel, bot, casual-devil, --preset, king, --delay, 500ms]
+
+networks:
+  default:
+    ipam:
+      config:
+        - subnet: ${ANGEL_SUBNET:-172.28.80.0/24}
 
 volumes:
   data:

@@ -5,7 +5,6 @@ mod host;
 mod import;
 mod lobby;
 mod matchmaking;
-mod nginx;
 mod pages;
 mod play;
 mod releases;
