@@ -66,8 +66,23 @@ impl Address {
 
     /// The same server under the address that its host has named for links, if any.
     pub fn published_as(&self, public_url: Option<&str>) -> Address {
-        let base = public_url.and_then(|url| Url::parse(url).ok());
-        Address { base: base.unwrap_or_else(|| self.base.clone()), ..self.clone() }
+        let mut published = self.clone();
+        if let Some(Ok(base)) = public_url.map(Url::parse) {
+            published.base = base;
+        }
+        published
+    }
+
+    /// Whether two addresses name one server, which may be told the same secrets. Join codes are not compared.
+    pub fn is_same_server(&self, other: &Address) -> bool {
+        self.key() == other.key()
+    }
+
+    /// The server that a redirect of one of this one's routes leads to.
+    pub(crate) fn redirected_to(&self, location: &str) -> Option<Address> {
+        let target = self.base.join(location).ok()?;
+        let home = target.as_str().split("/api/v1/").next()?;
+        home.parse().ok()
     }
 
     pub(crate) fn is_secure(&self) -> bool {
@@ -77,7 +92,12 @@ impl Address {
     /// The URL of a route under `api/v1`. Each segment is escaped, so a name stays one segment.
     pub(crate) fn api(&self, path: &[&str]) -> Url {
         let mut url = self.base.clone();
-        url.path_segments_mut().expect("an http URL has a path").pop_if_empty().extend(["api", "v1"]).extend(path);
+        url.path_segments_mut()
+            .expect("an http URL has a path")
+            // The base ends with a slash.
+            .pop_if_empty()
+            .extend(["api", "v1"])
+            .extend(path);
         self.with_code(url)
     }
 
@@ -94,33 +114,24 @@ impl Address {
 
     /// Tells servers apart. The scheme is part of it, so that a token given over TLS is never sent in the clear.
     pub(crate) fn key(&self) -> String {
-        let host = self.base.host_str().map(|host| if host == "localhost" { "127.0.0.1" } else { host });
+        let host = match self.base.host_str().unwrap_or_default() {
+            "localhost" => "127.0.0.1",
+            host => host,
+        };
         let port = self.base.port_or_known_default().unwrap_or_default();
         let path = self.base.path().trim_end_matches('/');
-        format!("{}-{}-{port}{path}", self.base.scheme(), host.unwrap_or_default())
+        format!("{}-{host}-{port}{path}", self.base.scheme())
     }
 }
 
 /// Splits a pasted URL into the server and the id of the match or contest that it shows.
 fn split(text: &str) -> Result<(Address, Option<Uuid>), Error> {
     let text = unwrapped(text);
-    let shown = text.split(['?', '#']).next().unwrap_or_default();
-    let bad = |why: &dyn fmt::Display| Error::Address(format!("{shown:?} is not a server's address: {why}"));
-    let (scheme, rest) = text.split_once("://").unwrap_or(("", text));
-    let host = if rest.starts_with(':') { "127.0.0.1" } else { "" };
-    let parse = |scheme| Url::parse(&format!("{scheme}://{host}{rest}")).map_err(|error| bad(&error));
-    let mut url = match scheme.to_ascii_lowercase().as_str() {
-        "http" | "ws" => parse("http")?,
-        "https" | "wss" => parse("https")?,
-        "" => {
-            // A public name with no port is behind TLS; anything else is a server on its own.
-            let (plain, secure) = (parse("http")?, parse("https")?);
-            let public =
-                matches!(plain.host(), Some(Host::Domain(name)) if name.contains('.') && !name.ends_with(".local"));
-            if plain.port() == Some(443) || (public && secure.port().is_none()) { secure } else { plain }
-        }
-        _ => return Err(bad(&"it must begin with http://, https://, ws:// or wss://")),
-    };
+    let mut url = http_url(text).map_err(|why| {
+        // The query may hold a join code.
+        let shown = text.split(['?', '#']).next().unwrap_or_default();
+        Error::Address(format!("{shown:?} is not a server's address: {why}"))
+    })?;
     if !url.username().is_empty() || url.password().is_some() {
         return Err(Error::Address("a server's address cannot hold a user name or a password".into()));
     }
@@ -137,6 +148,28 @@ fn split(text: &str) -> Result<(Address, Option<Uuid>), Error> {
     url.set_query(None);
     url.set_fragment(None);
     Ok((Address { base: url, join_code }, id))
+}
+
+/// The text as an `http` or `https` URL. It may leave out the scheme, and `:9000` is a port of this machine.
+fn http_url(text: &str) -> Result<Url, String> {
+    let (scheme, rest) = text.split_once("://").unwrap_or(("", text));
+    let missing_host = if rest.starts_with(':') { "127.0.0.1" } else { "" };
+    let with_scheme =
+        |scheme| Url::parse(&format!("{scheme}://{missing_host}{rest}")).map_err(|error| error.to_string());
+    match scheme.to_ascii_lowercase().as_str() {
+        "http" | "ws" => with_scheme("http"),
+        "https" | "wss" => with_scheme("https"),
+        "" => {
+            let plain = with_scheme("http")?;
+            let secure = with_scheme("https")?;
+            let is_public =
+                matches!(plain.host(), Some(Host::Domain(name)) if name.contains('.') && !name.ends_with(".local"));
+            // A public name with no port is behind TLS; anything else is a server on its own.
+            let is_behind_tls = plain.port() == Some(443) || (is_public && secure.port().is_none());
+            Ok(if is_behind_tls { secure } else { plain })
+        }
+        _ => Err("it must begin with http://, https://, ws:// or wss://".into()),
+    }
 }
 
 /// Drops what chat programs and sentences put around a link.
@@ -156,15 +189,15 @@ impl FromStr for Link {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Link, Error> {
-        match (unwrapped(text).parse(), split(text)) {
-            (Ok(id), _) => Ok(Link { id, server: None, ply: None }),
-            (_, Ok((server, Some(id)))) => {
-                let ply =
-                    unwrapped(text).split(['?', '&', '#']).find_map(|part| part.strip_prefix("ply=")?.parse().ok());
-                Ok(Link { id, server: Some(server), ply })
-            }
-            _ => Err(Error::Address("this is neither a whole id (32 hex digits and 4 dashes) nor a link".into())),
+        let text = unwrapped(text);
+        if let Ok(id) = text.parse() {
+            return Ok(Link { id, server: None, ply: None });
         }
+        let Ok((server, Some(id))) = split(text) else {
+            return Err(Error::Address("this is neither a whole id (32 hex digits and 4 dashes) nor a link".into()));
+        };
+        let ply = text.split(['?', '&', '#']).find_map(|part| part.strip_prefix("ply=")?.parse().ok());
+        Ok(Link { id, server: Some(server), ply })
     }
 }
 

@@ -60,13 +60,9 @@ impl Connection {
         let mut wait = FIRST_WAIT;
         loop {
             let began = Instant::now();
-            let Err(error) = self.converse(&http).await;
-            match &error {
-                Error::Unreachable { .. } | Error::Unreadable(_) => {}
-                Error::Refused(Refusal {
-                    code: Code::RateLimited | Code::LimitReached | Code::Unavailable, ..
-                }) => {}
-                _ => return Err(error),
+            let Err(error) = self.serve_one_connection(&http).await;
+            if !error.may_pass() {
+                return Err(error);
             }
             self.signal(Signal::Down(error)).await;
             if began.elapsed() > LONGEST_WAIT {
@@ -78,16 +74,17 @@ impl Connection {
         }
     }
 
-    /// One connection, from its start to its loss.
-    async fn converse(&self, http: &Http) -> Result<Infallible, Error> {
+    /// Connects, and relays messages until the connection is lost.
+    async fn serve_one_connection(&self, http: &Http) -> Result<Infallible, Error> {
         let mut socket = Socket::open(&self.address).await?;
         let welcome = match &self.identity {
-            Some(identity) => Some(self.greet(&mut socket, identity).await?),
+            Some(identity) => Some(self.sign_in(&mut socket, identity).await?),
             None => None,
         };
         let (sender, mut requests) = mpsc::unbounded_channel();
         self.signal(Signal::Up(welcome, sender)).await;
-        let (mut deadline, mut pinged) = (Instant::now() + SILENCE, false);
+        let mut deadline = Instant::now() + SILENCE;
+        let mut pinged = false;
         loop {
             tokio::select! {
                 biased;
@@ -98,37 +95,35 @@ impl Connection {
                         state.moves = Some(http.moves(state.id, state.ply).await?);
                     }
                     self.signal(Signal::Heard(envelope)).await;
-                    (deadline, pinged) = (Instant::now() + SILENCE, false);
+                    deadline = Instant::now() + SILENCE;
+                    pinged = false;
                 }
                 () = tokio::time::sleep_until(deadline) => {
                     if pinged {
                         return Err(socket.lost("it has fallen silent"));
                     }
                     socket.send(r#"{"type":"ping"}"#.into()).await?;
-                    (deadline, pinged) = (Instant::now() + SILENCE, true);
+                    deadline = Instant::now() + SILENCE;
+                    pinged = true;
                 }
             }
         }
     }
 
     /// Returns as the kept player, or else makes one: a server may have forgotten a player who never played.
-    async fn greet(&self, socket: &mut Socket, identity: &Identity) -> Result<Welcome, Error> {
-        let mut answer = Err(Code::BadToken.because("there is no token"));
+    async fn sign_in(&self, socket: &mut Socket, identity: &Identity) -> Result<Welcome, Error> {
+        let mut by_token = Vec::new();
         for token in identity.tokens(&self.address)? {
-            if matches!(answer, Err(Refusal { code: Code::BadToken, .. })) {
-                let mut hello = Hello::default();
-                hello.token = Some(token);
-                answer = socket.hello(hello).await?;
-            }
+            let mut hello = Hello::default();
+            hello.token = Some(token);
+            by_token.push(hello);
         }
-        for hello in (0..).map_while(|refusals| identity.introduction(refusals)) {
-            if !matches!(answer, Err(Refusal { code: Code::BadToken | Code::NameTaken, .. })) {
-                break;
+        let welcome = match socket.first_welcome(by_token).await {
+            Err(Error::Refused(Refusal { code: Code::BadToken, .. })) if identity.can_sign_up() => {
+                socket.first_welcome(identity.sign_ups(&self.address)?).await?
             }
-            identity.prepare(&self.address)?;
-            answer = socket.hello(hello).await?;
-        }
-        let welcome = answer?;
+            answer => answer?,
+        };
         identity.keep(&self.address, &welcome)?;
         Ok(welcome)
     }
@@ -143,29 +138,50 @@ impl Socket {
     async fn open(address: &Address) -> Result<Socket, Error> {
         let config = WebSocketConfig::default().read_buffer_size(4096);
         let dial = tokio_tungstenite::connect_async_with_config(address.socket(), Some(config), true);
-        match timeout(SILENCE, dial).await.map_err(|late| Error::unreachable(address, &late))? {
+        let dialled = timeout(SILENCE, dial).await.map_err(|late| Error::unreachable(address, &late))?;
+        match dialled {
             Ok((stream, _)) => Ok(Socket { stream, address: address.clone() }),
             Err(tungstenite::Error::Http(answer)) => {
-                Err(Error::status(address, answer.status(), answer.body().as_deref().unwrap_or_default()))
+                let body = answer.body().as_deref().unwrap_or_default();
+                Err(Error::from_answer(address, answer.status(), answer.headers(), body))
             }
             Err(error) => Err(Error::unreachable(address, &error)),
         }
     }
 
-    async fn hello(&mut self, hello: Hello) -> Result<Result<Welcome, Refusal>, Error> {
+    /// Tries each hello in turn, for as long as its token is unknown or its name is taken.
+    async fn first_welcome(&mut self, hellos: Vec<Hello>) -> Result<Welcome, Error> {
+        let mut answer = Err(Code::BadToken.because("there is no token").into());
+        for hello in hellos {
+            answer = self.hello(hello).await;
+            if !matches!(answer, Err(Error::Refused(Refusal { code: Code::BadToken | Code::NameTaken, .. }))) {
+                break;
+            }
+        }
+        answer
+    }
+
+    async fn hello(&mut self, hello: Hello) -> Result<Welcome, Error> {
         self.send(serde_json::to_string(&Request::Hello(hello)).expect("a request is JSON")).await?;
         loop {
-            match timeout(SILENCE * 2, self.next()).await.map_err(|_| self.lost("it does not answer"))??.message {
-                Message::Welcome(welcome) => return Ok(Ok(welcome)),
-                Message::Error(refused) => return Ok(Err(refused.refusal)),
-                _ => {}
+            let Ok(envelope) = timeout(SILENCE * 2, self.next()).await else {
+                return Err(self.lost("it does not answer"));
+            };
+            let message = envelope?.message;
+            if let Message::Welcome(welcome) = message {
+                return Ok(welcome);
+            }
+            if let Message::Error(refused) = message {
+                return Err(refused.refusal.into());
             }
         }
     }
 
     async fn send(&mut self, text: String) -> Result<(), Error> {
-        let sent = timeout(SILENCE * 2, self.stream.send(Frame::text(text))).await;
-        sent.map_err(|_| self.lost("it does not read"))?.map_err(|error| Error::unreachable(&self.address, &error))
+        let Ok(sent) = timeout(SILENCE * 2, self.stream.send(Frame::text(text))).await else {
+            return Err(self.lost("it does not read"));
+        };
+        sent.map_err(|error| Error::unreachable(&self.address, &error))
     }
 
     /// Safe to cancel.

@@ -1,6 +1,10 @@
 use std::path::PathBuf;
 
-use angel_protocol::Refusal;
+use angel_protocol::{Code, Refusal};
+use reqwest::StatusCode;
+use reqwest::header::{HeaderMap, LOCATION};
+
+use crate::Address;
 
 /// What can go wrong between a client and a server. No text holds a token or a join code.
 #[derive(Debug, thiserror::Error)]
@@ -37,18 +41,39 @@ pub enum Error {
 
 impl Error {
     /// Only the deepest cause is kept: the outer ones repeat the URL, with its join code.
-    pub(crate) fn unreachable(server: impl ToString, mut cause: &dyn std::error::Error) -> Error {
+    pub(crate) fn unreachable(server: &Address, mut cause: &dyn std::error::Error) -> Error {
         while let Some(deeper) = cause.source() {
             cause = deeper;
         }
-        Error::Unreachable { server: server.to_string(), why: cause.to_string() }
+        let mut why = cause.to_string();
+        // This is how rustls takes an answer in plain HTTP.
+        if why.contains("InvalidContentType") {
+            why = "it does not speak TLS there; begin its address with http://".into();
+        }
+        Error::Unreachable { server: server.to_string(), why }
     }
 
     /// An HTTP answer that is not a success: our server's refusal, or the word of something else.
-    pub(crate) fn status(server: impl ToString, status: reqwest::StatusCode, body: &[u8]) -> Error {
-        serde_json::from_slice(body).map(Error::Refused).unwrap_or_else(|_| Error::Unreachable {
-            server: server.to_string(),
-            why: format!("it answers HTTP {status}; is an Angel server running there?"),
-        })
+    pub(crate) fn from_answer(server: &Address, status: StatusCode, headers: &HeaderMap, body: &[u8]) -> Error {
+        if let Ok(refusal) = serde_json::from_slice(body) {
+            return Error::Refused(refusal);
+        }
+        let location = headers.get(LOCATION).and_then(|location| location.to_str().ok());
+        let why = match location.and_then(|location| server.redirected_to(location)) {
+            Some(target) if status.is_redirection() => format!("it redirects to {target}; use that address"),
+            _ => format!("it answers HTTP {status}; is an Angel server running there?"),
+        };
+        Error::Unreachable { server: server.to_string(), why }
+    }
+
+    /// Whether trying again may help.
+    pub(crate) fn may_pass(&self) -> bool {
+        match self {
+            Error::Unreachable { .. } | Error::Unreadable(_) => true,
+            Error::Refused(refusal) => {
+                matches!(refusal.code, Code::RateLimited | Code::LimitReached | Code::Unavailable)
+            }
+            Error::Address(_) | Error::Store { .. } => false,
+        }
     }
 }

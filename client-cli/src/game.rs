@@ -25,6 +25,7 @@ pub struct Game {
     /// How it ended.
     pub outcome: Option<Outcome>,
     time_ms: BySide<u64>,
+    /// When the server said that the clocks stood at `time_ms`.
     heard: Instant,
 }
 
@@ -51,17 +52,23 @@ impl Game {
     }
 
     pub(crate) fn set_clocks(&mut self, time_ms: BySide<u64>) {
-        (self.time_ms, self.heard) = (time_ms, Instant::now());
+        self.time_ms = time_ms;
+        self.heard = Instant::now();
     }
 
     pub(crate) fn end(&mut self, outcome: Outcome) {
         self.set_clocks(self.time_ms());
-        (self.status, self.outcome, self.paused) = (Status::Ended, Some(outcome), false);
+        self.status = Status::Ended;
+        self.outcome = Some(outcome);
+        self.paused = false;
     }
 
     /// The side to move; `None` while the match is waiting, paused or over.
     pub fn turn(&self) -> Option<Side> {
-        self.position.turn().filter(|_| self.status == Status::Playing && !self.paused)
+        if self.status != Status::Playing || self.paused {
+            return None;
+        }
+        self.position.turn()
     }
 
     /// Both clocks as they should stand now. The server's time decides.

@@ -3,12 +3,17 @@ use std::time::Duration;
 use angel_protocol::Cell;
 use angel_protocol::api::MovePage;
 pub use reqwest::Method;
+use reqwest::redirect::{Action, Attempt, Policy};
 use reqwest::{RequestBuilder, Response};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use uuid::Uuid;
 
 use crate::{Address, Error};
+
+const MAX_REDIRECTS: usize = 10;
+/// How much of the body of an HTTP error is read.
+const MAX_ERROR_BYTES: usize = 1 << 16;
 
 /// A server's HTTP routes. A path is the segments after `api/v1`, such as `["players", name]`.
 #[derive(Clone)]
@@ -30,11 +35,18 @@ impl Http {
         // rustls panics with no provider. If the program has chosen one, that one stays.
         #[allow(deprecated, reason = "ring has no post-quantum key exchange, but builds with only Rust installed")]
         let _ = rustls::crypto::ring::default_provider().install_default();
-        // WebSockets pass no proxy, so neither do these.
-        let builder = reqwest::Client::builder().no_proxy().connect_timeout(Duration::from_secs(10));
-        let builder = builder.read_timeout(Duration::from_secs(120));
-        // A machine with no certificates can still speak plain HTTP.
-        let builder = if address.is_secure() { builder } else { builder.tls_certs_only([]) };
+        let mut builder = reqwest::Client::builder()
+            // WebSockets pass no proxy, so neither do these.
+            .no_proxy()
+            .redirect(Policy::custom(follow_within_scheme))
+            // It would tell the join code to wherever a redirect leads.
+            .referer(false)
+            .connect_timeout(Duration::from_secs(10))
+            .read_timeout(Duration::from_secs(120));
+        if !address.is_secure() {
+            // A machine with no certificates can still speak plain HTTP.
+            builder = builder.tls_certs_only([]);
+        }
         let client = builder.build().map_err(|error| Error::unreachable(&address, &error))?;
         Ok(Http { address, client, token: None })
     }
@@ -56,7 +68,8 @@ impl Http {
         path: &[&str],
         body: &impl Serialize,
     ) -> Result<T, Error> {
-        self.send(self.client.request(method, self.address.api(path)).json(body)).await?.json().await
+        let request = self.client.request(method, self.address.api(path)).json(body);
+        self.send(request).await?.json().await
     }
 
     /// Begins to read an answer of any size.
@@ -92,12 +105,19 @@ impl Http {
         }
         let mut body = Vec::new();
         while let Ok(Some(chunk)) = download.chunk().await
-            && body.len() < 1 << 16
+            && body.len() < MAX_ERROR_BYTES
         {
             body.extend(chunk);
         }
-        Err(Error::status(&self.address, status, &body))
+        Err(Error::from_answer(&self.address, status, download.response.headers(), &body))
     }
+}
+
+/// A redirect to or from TLS is reported instead, so that the user names the right address and tokens stay off
+/// the plain one.
+fn follow_within_scheme(attempt: Attempt) -> Action {
+    let same_scheme = attempt.previous().iter().all(|url| url.scheme() == attempt.url().scheme());
+    if same_scheme && attempt.previous().len() <= MAX_REDIRECTS { attempt.follow() } else { attempt.stop() }
 }
 
 impl Download {

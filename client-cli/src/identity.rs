@@ -5,8 +5,12 @@ use std::path::{Path, PathBuf};
 
 use angel_protocol::message::Welcome;
 use angel_protocol::request::Hello;
+use uuid::Uuid;
 
 use crate::{Address, Error};
+
+/// How many numbered names a strategy tries when its own is taken.
+const SPARE_NAMES: u128 = 4;
 
 /// A player that is made on first use, and is the same one ever after. Its token is kept under
 /// `ANGEL_CONFIG_DIR` or the user's config folder, where only that user can read it.
@@ -61,80 +65,131 @@ impl Identity {
         if let Kind::Token(token) = &self.kind {
             return Ok(vec![token.clone()]);
         }
-        let path = self.path(server)?;
-        match std::fs::read_to_string(&path) {
-            Ok(text) => Ok(text.trim_start_matches('\u{feff}').split_whitespace().map(String::from).collect()),
-            Err(why) if why.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
-            Err(why) => Err(Error::Store { path, why }),
+        read_words(&self.path(server, "token")?)
+    }
+
+    /// Whether it may make a new player when the server knows none of its tokens.
+    pub(crate) fn can_sign_up(&self) -> bool {
+        !matches!(self.kind, Kind::Token(_))
+    }
+
+    /// The hellos that would make the player, in the order in which to try them. They are the same each time
+    /// until one is welcomed, so a welcome that is lost is given again, even to the next process.
+    pub(crate) fn sign_ups(&self, server: &Address) -> Result<Vec<Hello>, Error> {
+        let key = self.sign_up_key(server)?;
+        let mut names = Vec::new();
+        match &self.kind {
+            Kind::Guest | Kind::Token(_) => names.push(None),
+            Kind::Named(name) => names.push(Some(name.clone())),
+            Kind::Strategy(name) => {
+                names.push(Some(name.clone()));
+                let first_number = 1000 + key.as_u128() % 90_000;
+                for number in first_number..first_number + SPARE_NAMES {
+                    names.push(Some(format!("{name:.26}-{number}")));
+                }
+            }
         }
-    }
-
-    /// The hello that makes the player, after `refusals` names were taken; `None` when it has no other to try.
-    pub(crate) fn introduction(&self, refusals: u32) -> Option<Hello> {
-        let mut hello = Hello::default();
-        hello.bot = self.bot;
-        hello.name = match (&self.kind, refusals) {
-            (Kind::Guest, 0) => None,
-            (Kind::Named(name) | Kind::Strategy(name), 0) => Some(name.clone()),
-            (Kind::Strategy(name), 1..5) => Some(format!("{name:.26}-{}", rand::random_range(1000..100_000))),
-            _ => return None,
+        let hello = |name| {
+            let mut hello = Hello::default();
+            hello.name = name;
+            hello.bot = self.bot;
+            hello.key = Some(key.to_string());
+            hello
         };
-        Some(hello)
+        Ok(names.into_iter().map(hello).collect())
     }
 
-    /// Proves that a token can be kept, before a name is spent on it.
-    pub(crate) fn prepare(&self, server: &Address) -> Result<(), Error> {
-        let path = self.path(server)?;
-        draft(&path).map(drop).map_err(|why| Error::Store { path, why })
+    /// Writing it down also proves that a token can be kept, before a name is spent.
+    fn sign_up_key(&self, server: &Address) -> Result<Uuid, Error> {
+        let path = self.path(server, "key")?;
+        if let Some(key) = read_words(&path)?.first().and_then(|word| word.parse().ok()) {
+            return Ok(key);
+        }
+        let key = Uuid::new_v4();
+        write_words(&path, &[key.to_string()])?;
+        Ok(key)
     }
 
     /// Keeps the token under the player's real name too, which the server or its host may have chosen.
     pub(crate) fn keep(&self, server: &Address, welcome: &Welcome) -> Result<(), Error> {
-        self.store(server, &welcome.token)?;
-        Identity::named(&welcome.player.name).store(server, &welcome.token)
+        if self.can_sign_up() {
+            self.keep_token(server, &welcome.token)?;
+            // Usually there is none.
+            let _ = std::fs::remove_file(self.path(server, "key")?);
+        }
+        Identity::named(&welcome.player.name).keep_token(server, &welcome.token)
     }
 
-    fn store(&self, server: &Address, token: &str) -> Result<(), Error> {
-        let known = self.tokens(server)?;
-        if matches!(self.kind, Kind::Token(_)) || known.first().is_some_and(|first| first == token) {
+    fn keep_token(&self, server: &Address, token: &str) -> Result<(), Error> {
+        let mut tokens = self.tokens(server)?;
+        if tokens.first().is_some_and(|first| first == token) {
             return Ok(());
         }
-        let path = self.path(server)?;
-        let write = || {
-            let mut file = draft(&path)?;
-            writeln!(file, "{token}")?;
-            known.iter().filter(|older| *older != token).try_for_each(|older| writeln!(file, "{older}"))?;
-            file.as_file().sync_all()?;
-            file.persist(&path).map(drop).map_err(|failure| failure.error)
-        };
-        write().map_err(|why| Error::Store { path, why })
+        tokens.retain(|older| older != token);
+        tokens.insert(0, token.into());
+        write_words(&self.path(server, "token")?, &tokens)
     }
 
-    fn path(&self, server: &Address) -> Result<PathBuf, Error> {
-        let chosen = std::env::var_os("ANGEL_CONFIG_DIR").filter(|folder| !folder.is_empty()).map(PathBuf::from);
-        let folder = chosen.or_else(|| Some(directories::ProjectDirs::from("", "", "angel")?.config_dir().into()));
-        let folder = folder.ok_or_else(|| Error::Store { path: "~".into(), why: io::ErrorKind::NotFound.into() })?;
-        let file = match &self.kind {
+    fn path(&self, server: &Address, extension: &str) -> Result<PathBuf, Error> {
+        let stem = match &self.kind {
             Kind::Guest | Kind::Token(_) => "guest".into(),
             Kind::Named(name) => format!("name-{:.48}", name.to_lowercase()),
             Kind::Strategy(name) => format!("bot-{name:.48}"),
         };
-        Ok(folder.join("identities").join(escaped(&server.key())).join(escaped(&file) + ".token"))
+        let folder = config_folder()?.join("identities").join(escaped(&server.key()));
+        Ok(folder.join(format!("{}.{extension}", escaped(&stem))))
     }
 }
 
-/// A private file beside `path`, which takes its place only once it is whole.
-fn draft(path: &Path) -> io::Result<tempfile::NamedTempFile> {
+fn config_folder() -> Result<PathBuf, Error> {
+    if let Some(chosen) = std::env::var_os("ANGEL_CONFIG_DIR")
+        && !chosen.is_empty()
+    {
+        return Ok(chosen.into());
+    }
+    match directories::ProjectDirs::from("", "", "angel") {
+        Some(folders) => Ok(folders.config_dir().into()),
+        None => Err(Error::Store { path: "~".into(), why: io::ErrorKind::NotFound.into() }),
+    }
+}
+
+/// A file that is missing has no words.
+fn read_words(path: &Path) -> Result<Vec<String>, Error> {
+    match std::fs::read_to_string(path) {
+        Ok(text) => Ok(text.trim_start_matches('\u{feff}').split_whitespace().map(String::from).collect()),
+        Err(why) if why.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
+        Err(why) => Err(Error::Store { path: path.into(), why }),
+    }
+}
+
+fn write_words(path: &Path, words: &[String]) -> Result<(), Error> {
+    let text = words.join("\n") + "\n";
+    write_privately(path, &text).map_err(|why| Error::Store { path: path.into(), why })
+}
+
+/// Writes a file that only this user can read. It takes the place of the old one once it is whole.
+fn write_privately(path: &Path, text: &str) -> io::Result<()> {
     let folder = path.parent().expect("a token lies in a folder");
     let mut builder = std::fs::DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
     builder.recursive(true).create(folder)?;
-    tempfile::NamedTempFile::new_in(folder)
+    let mut draft = tempfile::NamedTempFile::new_in(folder)?;
+    draft.write_all(text.as_bytes())?;
+    draft.as_file().sync_all()?;
+    draft.persist(path)?;
+    Ok(())
 }
 
 /// Any text as one file name, on any system.
 fn escaped(text: &str) -> String {
-    let plain = |c: char| c.is_alphanumeric() || "-_.".contains(c) || !c.is_ascii();
-    text.chars().map(|c| if plain(c) { c.into() } else { format!("%{:02x}", c as u32) }).collect()
+    let mut name = String::new();
+    for c in text.chars() {
+        if c.is_alphanumeric() || "-_.".contains(c) || !c.is_ascii() {
+            name.push(c);
+        } else {
+            name += &format!("%{:02x}", c as u32);
+        }
+    }
+    name
 }

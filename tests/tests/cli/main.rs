@@ -6,7 +6,9 @@ mod history;
 mod host;
 mod network;
 mod play;
+#[cfg(unix)]
 mod programs;
+mod secrets;
 
 /// Four plies, which the angel survives.
 const SHORT: &str = r#"{"rounds":2}"#;

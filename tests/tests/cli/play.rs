@@ -1,7 +1,5 @@
 //! `angel play` and `angel watch`, by lines.
 
-use std::os::unix::fs::PermissionsExt;
-
 use angel_tests::{Server, User};
 use serde_json::json;
 
@@ -26,9 +24,13 @@ async fn two_terminals_on_one_account_play_by_invitation_while_a_third_watches()
     let seen: Vec<_> = watcher.json().iter().filter_map(|event| event.get("at").cloned()).collect();
     assert_eq!(json!(seen), json!([[3, 4], [0, 1], [3, 5], [0, 2]]));
 
-    let folder = user.path("config/identities").read_dir().unwrap().next().unwrap().unwrap().path();
-    let mode = |path: &std::path::Path| path.metadata().unwrap().permissions().mode() & 0o777;
-    assert_eq!((mode(&folder), mode(&folder.join("name-ada.token"))), (0o700, 0o600));
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::PermissionsExt;
+        let folder = user.path("config/identities").read_dir().unwrap().next().unwrap().unwrap().path();
+        let mode = |path: &std::path::Path| path.metadata().unwrap().permissions().mode() & 0o777;
+        assert_eq!((mode(&folder), mode(&folder.join("name-ada.token"))), (0o700, 0o600));
+    }
     assert_eq!(user.start("list --json").json().len(), 0);
     assert_eq!(user.start("list --json --name ada").json().len(), 1);
     User::of(&server).start("play --name ADA").fails_with("choose another");

@@ -7,12 +7,13 @@ use std::time::Duration;
 use angel_bots::{Bot, Strategy};
 use angel_client::{Brain, Client, Game, Identity, Report, Runner};
 use angel_protocol::request::Seat;
-use angel_protocol::{Cell, Position, Rules, Side};
+use angel_protocol::{Cell, Rules, Side};
 use anyhow::{Result, bail, ensure};
 use serde_json::json;
-use uuid::Uuid;
 
-use crate::options::{self, Wish};
+use crate::engine::{Engine, random_strategy};
+
+use crate::options::{self, MatchFlags};
 use crate::program::{self, Program};
 use crate::remote::Remote;
 use crate::text;
@@ -29,9 +30,9 @@ pub(crate) struct RunBot {
     #[arg(last = true, conflicts_with = "strategies")]
     command: Vec<OsString>,
     #[command(flatten)]
-    wish: Wish,
+    match_flags: MatchFlags,
     /// Seek nothing: play only challenges and contests
-    #[arg(long, conflicts_with_all = Wish::FLAGS)]
+    #[arg(long, conflicts_with_all = MatchFlags::FLAGS)]
     wait: bool,
     /// Stop after this many matches have been won or lost
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
@@ -56,42 +57,65 @@ pub(crate) struct RunBot {
 impl RunBot {
     pub(crate) async fn run(self, remote: Remote) -> Result<()> {
         let runner = self.runner()?;
-        let name = match &self.strategies[..] {
-            [] => program::name(self.command.iter().map(Path::new)),
-            bots => bots.iter().map(|bot| bot.name()).collect::<Vec<_>>().join("."),
+        let identity = match remote.identity() {
+            Some(identity) => identity.bot(),
+            None => Identity::strategy(&format!("{:.32}", self.default_name())),
         };
-        let identity = remote.identity().map_or_else(|| Identity::strategy(&format!("{name:.32}")), Identity::bot);
         let client = Client::start(remote.address()?, Some(identity));
         // The brains, on their threads, share it for as long as the process lives.
         let flags: &'static RunBot = Box::leak(Box::new(self));
         let mut failures = 0_u32;
         let report = |report: Report| {
-            failures += u32::from(matches!(report, Report::Failed(..)));
-            match &report {
-                Report::Ended(game) if flags.json => text::json(&json!({
-                    "match": game.id, "you": game.you, "players": game.players,
-                    "outcome": game.outcome, "plies": game.position.ply(),
-                })),
-                Report::Ended(_) => say!("{report}"),
-                _ => note!("{report}"),
+            if let Report::Failed(..) = report {
+                failures += 1;
             }
+            flags.print(&report);
         };
-        runner.run(client, || Contestant { flags, mind: None }, report).await?;
+        runner.run(client, || BotBrain { flags, engine: None }, report).await?;
         ensure!(failures == 0, "the bot failed in {}", text::count(failures, "match", "matches"));
         Ok(())
     }
 
-    fn runner(&self) -> Result<Runner> {
-        let (wish, mut runner) = (&self.wish, Runner::default());
-        runner.side = match (&self.strategies[..], wish.side.and_then(Seat::side)) {
+    fn default_name(&self) -> String {
+        if self.strategies.is_empty() {
+            let words: Vec<_> = self.command.iter().map(Path::new).collect();
+            return program::name(&words);
+        }
+        let names: Vec<_> = self.strategies.iter().map(|bot| bot.name()).collect();
+        names.join(".")
+    }
+
+    /// Results go to standard output, and the rest to standard error.
+    fn print(&self, report: &Report) {
+        let Report::Ended(game) = report else { return note!("{report}") };
+        if !self.json {
+            return say!("{report}");
+        }
+        text::json(&json!({
+            "match": game.id, "you": game.you, "players": game.players,
+            "outcome": game.outcome, "plies": game.position.ply(),
+        }));
+    }
+
+    fn side(&self) -> Result<Seat> {
+        let asked = self.match_flags.side.unwrap_or_default();
+        match (&self.strategies[..], asked.side()) {
             ([one, other], _) if one.side() == other.side() => bail!("both strategies play the {}", one.side()),
             ([only], Some(side)) if side != only.side() => bail!("{} plays only the {}", only.name(), only.side()),
-            ([only], _) => only.side().into(),
-            _ => wish.side.unwrap_or_default(),
-        };
-        runner.rules = wish.rules.suiting(self.strategies.iter().copied().chain(wish.house()));
-        for bot in self.strategies.iter().filter(|_| !self.wait) {
-            bot.accepts(&runner.rules.unwrap_or_default())?;
+            ([only], _) => Ok(only.side().into()),
+            _ => Ok(asked),
+        }
+    }
+
+    fn runner(&self) -> Result<Runner> {
+        let wanted = &self.match_flags;
+        let mut runner = Runner::default();
+        runner.side = self.side()?;
+        runner.rules = wanted.rules.suiting(self.strategies.iter().copied().chain(wanted.house()));
+        if !self.wait {
+            for bot in &self.strategies {
+                bot.accepts(&runner.rules.unwrap_or_default())?;
+            }
         }
         if let Some(program) = self.command.first().map(Path::new) {
             ensure!(
@@ -100,9 +124,12 @@ impl RunBot {
                 program.display()
             );
         }
-        (runner.clock, runner.opponent, runner.games) = (wish.clock, wish.opponent(), self.games);
+        runner.clock = wanted.clock;
+        runner.opponent = wanted.opponent();
+        runner.games = self.games;
         if let Some(matches) = self.concurrency {
-            (runner.wanted, runner.capacity) = (matches.into(), matches.into());
+            runner.wanted = matches.into();
+            runner.capacity = matches.into();
         }
         if self.wait {
             runner.wanted = 0;
@@ -116,51 +143,44 @@ impl RunBot {
         bot.start(rules, seed).map_err(|declined| declined.to_string())
     }
 
-    fn mind(&self, game: &Game, side: Side) -> Mind {
+    fn engine(&self, game: &Game, side: Side) -> Engine {
         let (high, low) = game.id.as_u64_pair();
         let seed = self.seed.unwrap_or(high ^ low);
         if !self.command.is_empty() {
-            return Mind::Program(Program::new(self.command.clone(), seed));
+            return Engine::Program(Program::new(self.command.clone(), seed));
         }
+        let rules = game.position.rules();
         // A contest swaps the sides and sets the rules, and a match that is given is better played than forfeited.
-        Mind::Strategy(self.strategy(side, game.position.rules(), seed).unwrap_or_else(|why| {
+        let strategy = self.strategy(side, rules, seed).unwrap_or_else(|why| {
             note!("match {}: {why}, so random-{side} plays this one", game.id);
-            program::random(side, game.position.rules(), seed)
-        }))
+            random_strategy(side, rules, seed)
+        });
+        Engine::Strategy(strategy)
     }
 }
 
-/// What chooses one side's plies in one match.
-pub(crate) enum Mind {
-    Strategy(Box<dyn Strategy>),
-    Program(Program),
-}
-
-impl Mind {
-    pub(crate) fn choose(&mut self, id: Uuid, position: &Position, patience: Duration) -> Result<Cell, String> {
-        match self {
-            Mind::Strategy(strategy) => Ok(strategy.choose(position)),
-            Mind::Program(program) => program.choose(id, position, patience),
-        }
-    }
-}
-
-struct Contestant {
+/// Plays one match as the flags say.
+struct BotBrain {
     flags: &'static RunBot,
-    mind: Option<Mind>,
+    /// It is started by the first ply, which tells the side.
+    engine: Option<Engine>,
 }
 
-impl Brain for Contestant {
+impl Brain for BotBrain {
     fn choose(&mut self, game: &Game) -> Result<Cell, String> {
         let side = game.position.rules().side_of(game.position.ply());
         let left = || Duration::from_millis(game.time_ms()[side]);
         // The delay is for show, and must not lose a match on time.
         std::thread::sleep(self.flags.delay.min(left() / 10));
-        let mind = self.mind.get_or_insert_with(|| self.flags.mind(game, side));
-        mind.choose(game.id, &game.position, self.flags.timeout.min(left()))
+        let engine = self.engine.get_or_insert_with(|| self.flags.engine(game, side));
+        engine.choose(game.id, &game.position, self.flags.timeout.min(left()))
     }
 
     fn accepts(&self, side: Side, rules: &Rules) -> Result<(), String> {
-        if self.flags.command.is_empty() { self.flags.strategy(side, rules, 0).map(drop) } else { Ok(()) }
+        // A program cannot be asked, so it takes every challenge.
+        if self.flags.command.is_empty() {
+            self.flags.strategy(side, rules, 0)?;
+        }
+        Ok(())
     }
 }

@@ -1,19 +1,14 @@
 //! What must be undone however the command ends: child processes, half-written files, the terminal's mode.
 
 use std::collections::BTreeMap;
-#[cfg(unix)]
-use std::io::{IsTerminal, stderr, stdout};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-#[cfg(unix)]
-use tokio::signal::unix::{SignalKind, signal};
+type Cleanups = BTreeMap<u64, Box<dyn FnOnce() + Send>>;
 
-type Chores = BTreeMap<u64, Box<dyn FnOnce() + Send>>;
+static CLEANUPS: Mutex<Cleanups> = Mutex::new(BTreeMap::new());
 
-static CHORES: Mutex<Chores> = Mutex::new(BTreeMap::new());
-
-/// Does its chore when it is dropped, or when the process exits first.
+/// Runs its cleanup when it is dropped, or when the process exits first.
 pub(crate) struct Guard(u64);
 
 /// Makes something and registers its undoing in one step, so that no exit can fall between the two.
@@ -21,44 +16,62 @@ pub(crate) fn guarded<T, E, F: FnOnce() + Send + 'static>(
     make: impl FnOnce() -> Result<(T, F), E>,
 ) -> Result<(T, Guard), E> {
     static NEXT: AtomicU64 = AtomicU64::new(0);
-    let mut chores = chores();
-    let ((made, chore), key) = (make()?, NEXT.fetch_add(1, Ordering::Relaxed));
-    chores.insert(key, Box::new(chore));
+    let mut cleanups = cleanups();
+    let (made, cleanup) = make()?;
+    let key = NEXT.fetch_add(1, Ordering::Relaxed);
+    cleanups.insert(key, Box::new(cleanup));
     Ok((made, Guard(key)))
 }
 
 impl Drop for Guard {
     fn drop(&mut self) {
-        let mut chores = chores();
-        if let Some(chore) = chores.remove(&self.0) {
-            chore();
+        let mut cleanups = cleanups();
+        if let Some(cleanup) = cleanups.remove(&self.0) {
+            cleanup();
         }
     }
 }
 
-/// Does every chore, and exits. The lock is kept, so that nothing new is started meanwhile.
+/// Runs every cleanup, and exits. The lock is kept, so that nothing new is started meanwhile.
 pub(crate) fn exit(status: i32) -> ! {
-    let mut chores = chores();
-    std::mem::take(&mut *chores).into_values().for_each(|chore| chore());
+    let mut cleanups = cleanups();
+    while let Some((_, cleanup)) = cleanups.pop_first() {
+        cleanup();
+    }
     std::process::exit(status)
 }
 
-/// Exits cleanly on Ctrl-C and its kin, with the status that a shell would report.
+/// Exits cleanly on Ctrl-C and similar signals, with the status that a shell would report.
+#[cfg(unix)]
 pub(crate) fn on_signals() {
-    #[cfg(unix)]
-    for kind in [SignalKind::hangup(), SignalKind::interrupt(), SignalKind::terminate()] {
-        // Away from a terminal this may be `nohup`, and listening for a hangup would undo it.
-        let attended = stdout().is_terminal() || stderr().is_terminal();
-        if (attended || kind != SignalKind::hangup())
-            && let Ok(mut signal) = signal(kind)
-        {
-            tokio::spawn(async move { signal.recv().await.map(|()| exit(128 + kind.as_raw_value())) });
-        }
+    use std::io::{IsTerminal, stderr, stdout};
+    use tokio::signal::unix::{SignalKind, signal};
+
+    let mut kinds = vec![SignalKind::interrupt(), SignalKind::terminate()];
+    // Away from a terminal this may be `nohup`, and listening for a hangup would undo it.
+    if stdout().is_terminal() || stderr().is_terminal() {
+        kinds.push(SignalKind::hangup());
     }
-    #[cfg(not(unix))]
-    tokio::spawn(async { tokio::signal::ctrl_c().await.map(|()| exit(130)) });
+    for kind in kinds {
+        let Ok(mut signal) = signal(kind) else { continue };
+        tokio::spawn(async move {
+            if signal.recv().await.is_some() {
+                exit(128 + kind.as_raw_value());
+            }
+        });
+    }
 }
 
-fn chores() -> MutexGuard<'static, Chores> {
-    CHORES.lock().unwrap_or_else(PoisonError::into_inner)
+/// Exits cleanly on Ctrl-C.
+#[cfg(not(unix))]
+pub(crate) fn on_signals() {
+    tokio::spawn(async {
+        if tokio::signal::ctrl_c().await.is_ok() {
+            exit(130);
+        }
+    });
+}
+
+fn cleanups() -> MutexGuard<'static, Cleanups> {
+    CLEANUPS.lock().unwrap_or_else(PoisonError::into_inner)
 }

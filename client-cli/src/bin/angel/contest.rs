@@ -9,7 +9,7 @@ use angel_protocol::Clock;
 use angel_protocol::api::{
     self, ContestAction, ContestFormat, ContestStage, Contests, Entrant, NewContest, ServerInfo,
 };
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 
 use crate::options::{self, RulesFlags};
 use crate::output::Output;
@@ -127,12 +127,15 @@ impl Contest {
             Command::List => return list(&remote, self.json).await,
             Command::Export { of, pairings, output } => return export(&mut remote, of, pairings, output).await,
             Command::Create(create) => return create.run(&remote, self.json).await,
-            Command::Show { of, wait } => of.read(&Http::new(remote.follow(&of.link)?)?, wait).await?,
+            Command::Show { of, wait } => {
+                let http = Http::new(remote.follow(&of.link)?)?;
+                if wait { of.read_when_ended(&http).await? } else { of.read(&http).await? }
+            }
             Command::Enter(enter) => enter.run(&mut remote).await?,
             Command::Withdraw { of, player: None } => of.as_player(&mut remote, Method::DELETE).await?,
             Command::Withdraw { of, player: Some(name) } => {
-                let contest = of.read(&host::http(&remote)?, false).await?;
-                let entrant = contest.entrants.iter().find(|entrant| answers_to(entrant, name.trim()));
+                let contest = of.read(&host::http(&remote)?).await?;
+                let entrant = contest.entrants.iter().find(|entrant| is_called(entrant, name.trim()));
                 let entrant = entrant.with_context(|| format!("the contest has no entrant called {name:?}"))?.number;
                 of.as_host(&remote, ContestAction::Withdraw { entrant }).await?
             }
@@ -150,16 +153,20 @@ impl Contest {
     }
 }
 
-fn answers_to(entrant: &Entrant, name: &str) -> bool {
+fn is_called(entrant: &Entrant, name: &str) -> bool {
     entrant.name.to_lowercase() == name.to_lowercase() || entrant.players.angel.id.to_string() == name
 }
 
 impl OfContest {
-    async fn read(&self, http: &Http, when_ended: bool) -> Result<api::Contest> {
+    async fn read(&self, http: &Http) -> Result<api::Contest, angel_client::Error> {
+        http.get(&["contests", &self.link.id.to_string()], &[]).await
+    }
+
+    async fn read_when_ended(&self, http: &Http) -> Result<api::Contest> {
         let mut seen = false;
         loop {
-            match http.get::<api::Contest>(&["contests", &self.link.id.to_string()], &[]).await {
-                Ok(contest) if when_ended && contest.info.stage != ContestStage::Ended => seen = true,
+            match self.read(http).await {
+                Ok(contest) if contest.info.stage != ContestStage::Ended => seen = true,
                 // A contest goes on after a restart, and so does the wait.
                 Err(angel_client::Error::Unreachable { .. }) if seen => {}
                 answer => return Ok(answer?),
@@ -169,11 +176,13 @@ impl OfContest {
     }
 
     async fn as_host(&self, remote: &Remote, action: ContestAction) -> Result<api::Contest> {
-        Ok(host::http(remote)?.call(Method::POST, &["host", "contests", &self.link.id.to_string()], &action).await?)
+        let http = host::http(remote)?;
+        Ok(http.call(Method::POST, &["host", "contests", &self.link.id.to_string()], &action).await?)
     }
 
     async fn as_player(&self, remote: &mut Remote, method: Method) -> Result<api::Contest> {
         let address = remote.follow(&self.link)?;
+        remote.warn_of_unused_token();
         let token = remote.identity().unwrap_or_else(Identity::guest).token(&address)?;
         let token = token.context("no token is kept here for that player; give its --name or --token")?;
         let http = Http::new(address)?.with_token(Some(token));
@@ -183,23 +192,34 @@ impl OfContest {
 
 impl Enter {
     async fn run(self, remote: &mut Remote) -> Result<api::Contest> {
-        let players = self.player.into_iter().map(|player| ContestAction::Enter { player });
-        let yardstick =
-            |bots: &[&Bot]| ContestAction::Yardstick { angel: bots[0].name().into(), devil: bots[1].name().into() };
-        let mut entered = None;
-        for action in players.chain(self.house.chunks(2).map(yardstick)) {
-            entered = Some(self.of.as_host(remote, action).await?);
+        let mut actions = Vec::new();
+        for player in &self.player {
+            actions.push(ContestAction::Enter { player: player.clone() });
         }
-        if let Some(contest) = entered {
-            return Ok(contest);
+        for pair in self.house.chunks(2) {
+            actions.push(ContestAction::Yardstick { angel: pair[0].name().into(), devil: pair[1].name().into() });
         }
+        let Some(last) = actions.pop() else { return self.enter_oneself(remote).await };
+        for action in actions {
+            self.of.as_host(remote, action).await?;
+        }
+        self.of.as_host(remote, last).await
+    }
+
+    async fn enter_oneself(&self, remote: &mut Remote) -> Result<api::Contest> {
         let address = remote.follow(&self.of.link)?;
         // A guest would do, but a bot's author who forgot the name would then enter a player who never comes.
-        let identity = remote.identity().context("say who enters, with --name or --token")?;
+        let Some(mut identity) = remote.identity() else {
+            remote.warn_of_unused_token();
+            bail!("say who enters, with --name or --token");
+        };
+        if self.bot {
+            identity = identity.bot();
+        }
         // A wrong id is found before a name is spent on it.
-        self.of.read(&Http::new(address.clone())?, false).await?;
+        self.of.read(&Http::new(address.clone())?).await?;
         let is_new = identity.token(&address)?.is_none();
-        let client = Client::connect(address, Some(if self.bot { identity.bot() } else { identity })).await?;
+        let client = Client::connect(address, Some(identity)).await?;
         let contest = self.of.as_player(remote, Method::PUT).await?;
         if let Some(player) = client.player() {
             let how = match (player.bot, is_new) {
@@ -216,9 +236,13 @@ impl Enter {
 impl Create {
     async fn run(self, remote: &Remote, json: bool) -> Result<()> {
         let mut new = NewContest::default();
-        (new.name, new.rules, new.clock) = (self.title, self.rules.get(), self.clock);
+        new.name = self.title;
+        new.rules = self.rules.get();
+        new.clock = self.clock;
         new.format = if self.swiss { ContestFormat::Swiss } else { ContestFormat::RoundRobin };
-        (new.rounds, new.opening, new.seed) = (self.rounds, self.opening, self.seed);
+        new.rounds = self.rounds;
+        new.opening = self.opening;
+        new.seed = self.seed;
         new.wait_ms = self.wait.map(|wait| wait.as_millis() as u32);
         let http = host::http(remote)?;
         let server: ServerInfo = http.get(&["server"], &[]).await?;
@@ -237,12 +261,21 @@ async fn list(remote: &Remote, json: bool) -> Result<()> {
     let list: Contests = Http::new(remote.address()?)?.get(&["contests"], &[]).await?;
     let row = |info: &api::ContestInfo| {
         let game = info.preset.clone().unwrap_or("custom".into());
-        [info.id.to_string(), info.stage.to_string(), system(info), game, info.entered.to_string(), info.name.clone()]
+        [
+            info.id.to_string(),
+            info.stage.to_string(),
+            describe_format(info),
+            game,
+            info.entered.to_string(),
+            info.name.clone(),
+        ]
     };
-    match &list.contests[..] {
-        _ if json => text::json(&list),
-        [] => note!("there are no contests"),
-        contests => text::table(["CONTEST", "STAGE", "FORMAT", "GAME", "ENTRANTS", "NAME"], contests.iter().map(row)),
+    if json {
+        text::json(&list);
+    } else if list.contests.is_empty() {
+        note!("there are no contests");
+    } else {
+        text::table(["CONTEST", "STAGE", "FORMAT", "GAME", "ENTRANTS", "NAME"], list.contests.iter().map(row));
     }
     Ok(())
 }
@@ -258,20 +291,26 @@ async fn export(remote: &mut Remote, of: OfContest, pairings: bool, path: Option
     output.finish()
 }
 
-fn system(info: &api::ContestInfo) -> String {
+fn describe_format(info: &api::ContestInfo) -> String {
     let name = if info.format == ContestFormat::Swiss { "Swiss" } else { "round robin" };
-    info.rounds.map_or(name.into(), |rounds| format!("{name}, {}", text::count(rounds, "round", "rounds")))
+    match info.rounds {
+        Some(rounds) => format!("{name}, {}", text::count(rounds, "round", "rounds")),
+        None => name.into(),
+    }
 }
 
 fn print_standings(api::Contest { info, entrants, pairings, .. }: &api::Contest) {
-    say!("{} ({}; {})", info.name, system(info), text::rules(&info.rules));
+    say!("{} ({}; {})", info.name, describe_format(info), text::rules(&info.rules));
     if info.stage == ContestStage::Open {
         say!("open, with {}", text::count(info.entered, "entrant", "entrants"));
-        return entrants.iter().for_each(|entrant| say!("  {}", entrant.name));
+        for entrant in entrants {
+            say!("  {}", entrant.name);
+        }
+        return;
     }
-    let meetings = pairings.iter().filter(|pairing| pairing.second.is_some());
-    let decided = meetings.clone().filter(|pairing| pairing.verdict.is_some()).count();
-    say!("{}, with {decided} of {} pairings decided", info.stage, meetings.count());
+    let without_byes: Vec<_> = pairings.iter().filter(|pairing| pairing.second.is_some()).collect();
+    let decided = without_byes.iter().filter(|pairing| pairing.verdict.is_some()).count();
+    say!("{}, with {decided} of {} pairings decided", info.stage, without_byes.len());
     let row = |Entrant { name, withdrawn_at, standing, .. }: &Entrant| {
         [
             standing.rank.to_string(),

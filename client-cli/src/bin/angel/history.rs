@@ -5,9 +5,11 @@ use std::path::PathBuf;
 
 use angel_client::Link;
 use angel_protocol::api::MatchPage;
-use angel_protocol::{Side, Summary};
+use angel_protocol::{Outcome, Side, Summary};
 use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
+
+use indicatif::ProgressBar;
 
 use crate::output::{Output, byte_progress};
 use crate::remote::Remote;
@@ -16,7 +18,7 @@ use crate::text;
 /// The server judges the values, so that a newer one's are not refused here.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Filters")]
-struct Filters {
+pub(crate) struct Filters {
     /// Matches of this player, by name or id
     #[arg(long, value_name = "NAME")]
     player: Option<String>,
@@ -50,7 +52,7 @@ struct Filters {
 }
 
 impl Filters {
-    fn query(&self) -> Vec<(&'static str, String)> {
+    pub(crate) fn query(&self) -> Vec<(&'static str, String)> {
         let word = |value: &Option<String>| value.as_deref().map(str::to_lowercase);
         let filters = [
             ("player", self.player.clone()),
@@ -82,31 +84,37 @@ pub(crate) struct List {
 
 impl List {
     pub(crate) async fn run(self, remote: Remote) -> Result<()> {
-        let (http, mut left) = (remote.http()?, self.limit as usize);
-        let (mut cursor, mut rows) = (None, Vec::new());
+        let http = remote.http()?;
+        let mut left = self.limit as usize;
+        let mut cursor = None;
+        let mut rows = Vec::new();
         loop {
             let mut query = self.filters.query();
             query.push(("limit", left.min(100).to_string()));
             query.extend(cursor.map(|cursor| ("cursor", cursor)));
             let mut page: MatchPage = http.get(&["matches"], &query).await?;
             page.matches.truncate(left);
-            (cursor, left) = (page.next, left - page.matches.len());
-            match self.json {
-                true => page.matches.iter().for_each(text::json),
-                false => rows.extend(page.matches),
+            left -= page.matches.len();
+            cursor = page.next;
+            if self.json {
+                page.matches.iter().for_each(text::json);
+            } else {
+                rows.extend(page.matches);
             }
             if left == 0 || cursor.is_none() {
                 break;
             }
         }
-        if !rows.is_empty() {
+        if self.json {
+            return Ok(());
+        }
+        if rows.is_empty() {
+            note!("no match was found");
+        } else {
             print_matches(&rows);
         }
-        match cursor {
-            _ if self.json => {}
-            Some(_) => note!("there are more; --limit lists them"),
-            None if rows.is_empty() => note!("no match was found"),
-            None => {}
+        if cursor.is_some() {
+            note!("there are more; --limit lists them");
         }
         Ok(())
     }
@@ -115,7 +123,8 @@ impl List {
 pub(crate) fn print_matches(matches: &[Summary]) {
     let row = |summary: &Summary| {
         let result = match summary.outcome {
-            Some(outcome) => outcome.winner.map_or("aborted".into(), |winner| format!("{winner} ({})", outcome.reason)),
+            Some(Outcome { winner: Some(winner), reason, .. }) => format!("{winner} ({reason})"),
+            Some(_) => "aborted".into(),
             None => summary.status.to_string(),
         };
         [
@@ -155,15 +164,16 @@ enum Format {
 
 impl Export {
     pub(crate) async fn run(self, remote: Remote) -> Result<()> {
-        let csv =
-            self.out.as_ref().and_then(|path| path.extension()).is_some_and(|end| end.eq_ignore_ascii_case("csv"));
-        let format = self.format.unwrap_or(if csv { Format::Csv } else { Format::Jsonl });
+        let extension = self.out.as_ref().and_then(|path| path.extension()).unwrap_or_default();
+        let implied = if extension.eq_ignore_ascii_case("csv") { Format::Csv } else { Format::Jsonl };
+        let format = self.format.unwrap_or(implied).to_possible_value().expect("every format has a name");
         let mut query = self.filters.query();
-        query.extend(format.to_possible_value().map(|format| ("format", format.get_name().into())));
+        query.push(("format", format.get_name().into()));
         let mut output = Output::create(self.out.as_deref())?;
         let mut download = remote.http()?.download(&["export"], &query).await?;
         // A bar would be drawn over the records.
-        let progress = (self.out.is_some() || !std::io::stdout().is_terminal()).then(|| byte_progress(None));
+        let writes_to_terminal = self.out.is_none() && std::io::stdout().is_terminal();
+        let progress = if writes_to_terminal { ProgressBar::hidden() } else { byte_progress(None) };
         let cut = if self.out.is_some() {
             "the export was cut short, so no file was written"
         } else {
@@ -173,7 +183,7 @@ impl Export {
         while let Some(chunk) = download.chunk().await.context(cut)? {
             output.write(&chunk)?;
             last = chunk.last().copied().or(last);
-            progress.iter().for_each(|progress| progress.inc(chunk.len() as u64));
+            progress.inc(chunk.len() as u64);
         }
         drop(progress);
         // A proxy that speaks HTTP/1.0 passes a broken body on as if it were whole.

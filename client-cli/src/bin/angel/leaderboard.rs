@@ -30,18 +30,24 @@ pub(crate) struct Leaderboard {
 
 impl Leaderboard {
     pub(crate) async fn run(self, remote: Remote) -> Result<()> {
-        let http = if self.recompute { host::http(&remote)? } else { Http::new(remote.address()?)? };
         if self.recompute {
+            let http = host::http(&remote)?;
             let Recount { matches, ratings, .. } = http.call(Method::POST, &["host", "ratings"], &()).await?;
             note!("{} from {}", text::count(ratings, "rating", "ratings"), text::count(matches, "match", "matches"));
         }
-        let wishes = [("preset", self.preset), ("only", self.only), ("limit", Some(self.limit.to_string()))];
-        let query: Vec<_> = wishes.into_iter().filter_map(|(name, value)| Some((name, value?))).collect();
-        let board: api::Leaderboard = http.get(&["leaderboard"], &query).await?;
-        let rows = Side::BOTH.into_iter().flat_map(|side| (1..).zip(&board.ratings[side]).map(move |it| row(side, it)));
+        let mut query = vec![("limit", self.limit.to_string())];
+        query.extend(self.preset.map(|preset| ("preset", preset)));
+        query.extend(self.only.map(|only| ("only", only)));
+        let board: api::Leaderboard = Http::new(remote.address()?)?.get(&["leaderboard"], &query).await?;
+        let mut rows = Vec::new();
+        for side in Side::BOTH {
+            for (rank, rating) in (1..).zip(&board.ratings[side]) {
+                rows.push(row(side, rank, rating));
+            }
+        }
         if self.json {
             text::json(&board);
-        } else if rows.clone().next().is_none() {
+        } else if rows.is_empty() {
             note!("there are no such ratings under {} yet", board.preset);
         } else {
             say!("{}", board.preset);
@@ -51,7 +57,7 @@ impl Leaderboard {
     }
 }
 
-fn row(side: Side, (rank, rating): (u32, &Rating)) -> [String; 7] {
+fn row(side: Side, rank: u32, rating: &Rating) -> [String; 7] {
     let (rank, mark) = if rating.provisional { ("-".into(), "?") } else { (rank.to_string(), "") };
     [
         side.to_string(),

@@ -9,60 +9,88 @@ use serde_json::json;
 use tokio::sync::mpsc;
 use uuid::Uuid;
 
-use crate::play::{News, Table};
+use crate::live_match::{LiveMatch, Update};
 use crate::{screen, text, typed};
 
+const MAX_LINE_BYTES: u64 = 1 << 16;
+
 /// Prints the match until it ends. A line is read only when a move is due, so a script can send them all at once.
-pub(crate) async fn follow(table: &mut Table, json: bool) -> Result<()> {
-    let mut printer = Printer { json, seen: None, plies: 0, paused: false };
-    let (mut input, mut due, mut online) = (None, false, true);
+pub(crate) async fn follow(live: &mut LiveMatch, json: bool) -> Result<()> {
+    let mut printer = Printer { json, heading: None, plies: 0, paused: false };
+    // Standard input is left alone until the first move is due.
+    let mut input = None;
+    let mut move_is_due = false;
+    let mut online = true;
     loop {
         tokio::select! {
             biased;
-            news = table.next() => match news? {
-                News::Changed => {}
-                News::Turn => {
-                    due = true;
-                    table.game().into_iter().for_each(|game| printer.prompt(game));
+            update = live.next() => match update? {
+                Update::Changed => {}
+                Update::Turn => {
+                    move_is_due = true;
+                    if let Some(game) = live.game() {
+                        printer.prompt(game);
+                    }
                 }
-                News::Online => online = true,
-                News::Offline(error) if std::mem::take(&mut online) => note!("{error}; trying again"),
-                News::Offline(_) => {}
-                News::Notice(notice) => note!("{notice}"),
+                Update::Online => online = true,
+                Update::Offline(error) => {
+                    if online {
+                        note!("{error}; trying again");
+                    }
+                    online = false;
+                }
+                Update::Notice(notice) => note!("{notice}"),
             },
-            line = async { input.get_or_insert_with(read_lines).recv().await }, if due => match line {
-                Some(line) => due = !obey(table, line.trim_start_matches('\u{feff}').trim()),
-                None => bail!("the input ended, but the match goes on; return with: {}", table.way_back()),
-            },
+            line = async { input.get_or_insert_with(read_lines).recv().await }, if move_is_due => {
+                let Some(line) = line else {
+                    bail!("the input ended, but the match goes on; return with: {}", live.way_back());
+                };
+                match carry_out(live, line.trim_start_matches('\u{feff}').trim()) {
+                    Ok(Turn::Taken) => move_is_due = false,
+                    Ok(Turn::StillDue) => {}
+                    Err(why) => note!("{why}"),
+                }
+            }
         }
-        let Some(game) = table.game() else { continue };
-        printer.catch_up(game, &table.link());
+        let Some(game) = live.game() else { continue };
+        printer.catch_up(game, &live.link());
         if game.outcome.is_some() {
             return Ok(());
         }
     }
 }
 
-/// Carries out a line, and says whether it answered the call to move.
-fn obey(table: &mut Table, line: &str) -> bool {
-    let Some(game) = table.game() else { return false };
-    match line.to_lowercase().as_str() {
-        "resign" => table.give_up(),
-        "board" => {
-            screen::picture(&game.position).iter().for_each(|line| note!("{line}"));
-            return false;
-        }
-        _ if line.is_empty() || line.starts_with('#') => return false,
-        _ => return typed::cell(line).and_then(|at| table.play(at)).inspect_err(|why| note!("{why}")).is_ok(),
+/// What a line of input did to the player's turn.
+enum Turn {
+    Taken,
+    StillDue,
+}
+
+fn carry_out(live: &mut LiveMatch, line: &str) -> Result<Turn, String> {
+    let Some(game) = live.game() else { return Ok(Turn::StillDue) };
+    if line.is_empty() || line.starts_with('#') {
+        return Ok(Turn::StillDue);
     }
-    true
+    if line.eq_ignore_ascii_case("board") {
+        for row in screen::picture(&game.position) {
+            note!("{row}");
+        }
+        return Ok(Turn::StillDue);
+    }
+    if line.eq_ignore_ascii_case("resign") {
+        live.give_up();
+    } else {
+        live.play(typed::cell(line)?)?;
+    }
+    Ok(Turn::Taken)
 }
 
 fn read_lines() -> mpsc::Receiver<String> {
     let (sender, lines) = mpsc::channel(1);
     std::thread::spawn(move || {
-        let (mut input, mut line) = (std::io::stdin().lock(), Vec::new());
-        while let Ok(1..) = input.by_ref().take(1 << 16).read_until(b'\n', &mut line) {
+        let mut input = std::io::stdin().lock();
+        let mut line = Vec::new();
+        while let Ok(1..) = input.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut line) {
             if sender.blocking_send(String::from_utf8_lossy(&line).into()).is_err() {
                 break;
             }
@@ -76,28 +104,27 @@ fn read_lines() -> mpsc::Receiver<String> {
 struct Printer {
     json: bool,
     /// The match whose heading was printed, and whether it had started.
-    seen: Option<(Uuid, bool)>,
+    heading: Option<(Uuid, bool)>,
     plies: u32,
     paused: bool,
 }
 
 impl Printer {
     fn catch_up(&mut self, game: &Game, link: &str) {
-        let (id, position) = (game.id, &game.position);
+        let id = game.id;
         let heading = Some((id, game.status != Status::Waiting));
-        if std::mem::replace(&mut self.seen, heading) != heading {
-            self.heading(game, link);
+        if self.heading != heading {
+            self.print_heading(game, link);
+            self.heading = heading;
         }
-        for ply in std::mem::replace(&mut self.plies, position.ply())..position.ply() {
-            let (side, at) = (position.rules().side_of(ply), position.moves()[ply as usize]);
-            match self.json {
-                true => text::json(&json!({ "type": "moved", "match": id, "ply": ply, "side": side, "at": at })),
-                false => print_ply(position, ply),
-            }
+        for ply in self.plies..game.position.ply() {
+            self.print_ply(game, ply);
         }
-        if std::mem::replace(&mut self.paused, game.paused) != game.paused && game.outcome.is_none() {
+        self.plies = game.position.ply();
+        if self.paused != game.paused && game.outcome.is_none() {
             note!("the host {} the match", if game.paused { "paused" } else { "resumed" });
         }
+        self.paused = game.paused;
         match game.outcome {
             Some(outcome) if self.json => text::json(&json!({ "type": "ended", "match": id, "outcome": outcome })),
             Some(outcome) => say!("{outcome}"),
@@ -105,7 +132,16 @@ impl Printer {
         }
     }
 
-    fn heading(&self, game: &Game, link: &str) {
+    fn print_ply(&self, game: &Game, ply: u32) {
+        if !self.json {
+            return print_ply(&game.position, ply);
+        }
+        let side = game.position.rules().side_of(ply);
+        let at = game.position.moves()[ply as usize];
+        text::json(&json!({ "type": "moved", "match": game.id, "ply": ply, "side": side, "at": at }));
+    }
+
+    fn print_heading(&self, game: &Game, link: &str) {
         let Game { id, status, players, you, clock, .. } = game;
         let rules = game.position.rules();
         if self.json {
@@ -121,8 +157,10 @@ impl Printer {
     }
 
     fn prompt(&self, game: &Game) {
-        let (ply, angel, time_ms) = (game.position.ply(), game.position.angel(), game.time_ms());
         let Some(side) = game.you else { return };
+        let ply = game.position.ply();
+        let angel = game.position.angel();
+        let time_ms = game.time_ms();
         if self.json {
             text::json(&json!({
                 "type": "your_turn", "match": game.id, "ply": ply, "side": side, "angel": angel, "time_ms": time_ms,

@@ -24,14 +24,18 @@ impl RulesFlags {
 
     /// The chosen rules; without any, those of a bot that cannot play the classic game.
     pub(crate) fn suiting<'a>(&self, bots: impl IntoIterator<Item = &'a Bot>) -> Option<Rules> {
-        let choosy = bots.into_iter().find(|bot| bot.accepts(&Rules::default()).is_err());
-        self.get().or_else(|| Some(Preset::named(&choosy?.info(None).preset)?.rules))
+        if let Some(chosen) = self.get() {
+            return Some(chosen);
+        }
+        let bot = bots.into_iter().find(|bot| bot.accepts(&Rules::default()).is_err())?;
+        let preset = Preset::named(&bot.info(None).preset)?;
+        Some(preset.rules)
     }
 }
 
 /// The match to ask for.
 #[derive(clap::Args)]
-pub(crate) struct Wish {
+pub(crate) struct MatchFlags {
     /// Your side: angel, devil or random
     #[arg(long, value_parser = word::<Seat>)]
     pub(crate) side: Option<Seat>,
@@ -48,8 +52,8 @@ pub(crate) struct Wish {
     player: Option<String>,
 }
 
-impl Wish {
-    /// The flags of a wish, for others to conflict with.
+impl MatchFlags {
+    /// The names of these flags, for others to conflict with.
     pub(crate) const FLAGS: [&str; 5] = ["preset", "rules", "clock", "house", "player"];
 
     fn house_name(&self) -> Option<&str> {
@@ -62,8 +66,10 @@ impl Wish {
     }
 
     pub(crate) fn opponent(&self) -> Option<Opponent> {
-        let house = self.house_name().map(|house| Opponent::House { house: house.into() });
-        house.or(self.player.clone().map(|player| Opponent::Player { player }))
+        if let Some(house) = self.house_name() {
+            return Some(Opponent::House { house: house.into() });
+        }
+        self.player.clone().map(|player| Opponent::Player { player })
     }
 }
 
@@ -81,22 +87,28 @@ pub(crate) fn strategy(name: &str) -> Result<&'static Bot, String> {
 
 /// A number with its unit. A bare one could mean seconds or minutes, so only 0 may go without.
 pub(crate) fn duration(text: &str) -> Result<Duration, String> {
+    const DAY_MS: f64 = 86_400_000.0;
     let text = text.trim();
-    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
-    let seconds = match unit {
-        "ms" => Some(0.001),
-        "s" | "sec" => Some(1.0),
-        "m" | "min" => Some(60.0),
-        "h" => Some(3600.0),
-        "d" => Some(86_400.0),
-        _ => (text == "0").then_some(0.0),
-    };
-    let ms =
-        seconds.zip(number.trim().parse::<f64>().ok()).map(|(seconds, number)| (seconds * number * 1000.0).round());
-    match ms {
-        Some(ms @ 0.0..=604_800_000.0) => Ok(Duration::from_millis(ms as u64)),
-        _ => Err(format!("{text:?} is not a time of up to 7 days, with its unit, such as 500ms, 30s, 5m or 2h")),
+    if text == "0" {
+        return Ok(Duration::ZERO);
     }
+    let bad = || format!("{text:?} is not a time of up to 7 days, with its unit, such as 500ms, 30s, 5m or 2h");
+    let unit_start = text.find(char::is_alphabetic).ok_or_else(bad)?;
+    let (number, unit) = text.split_at(unit_start);
+    let number: f64 = number.trim().parse().map_err(|_| bad())?;
+    let unit_ms = match unit {
+        "ms" => 1.0,
+        "s" | "sec" => 1000.0,
+        "m" | "min" => 60_000.0,
+        "h" => 3_600_000.0,
+        "d" => DAY_MS,
+        _ => return Err(bad()),
+    };
+    let ms = (number * unit_ms).round();
+    if !(0.0..=7.0 * DAY_MS).contains(&ms) {
+        return Err(bad());
+    }
+    Ok(Duration::from_millis(ms as u64))
 }
 
 pub(crate) fn clock(text: &str) -> Result<Clock, String> {

@@ -14,6 +14,7 @@ use crate::cleanup::{self, Guard};
 pub(crate) struct Output {
     writer: BufWriter<Box<dyn Write>>,
     path: Option<PathBuf>,
+    /// What is written in the file's place until it is whole, and the guard that removes it.
     draft: Option<(PathBuf, Guard)>,
 }
 
@@ -26,16 +27,21 @@ impl Output {
     }
 
     fn open(path: &Path) -> io::Result<Output> {
-        // A device or a pipe is written to, never replaced; and so is the target of a link.
+        // A device or a pipe is written to, never replaced.
         if path.exists() && !path.is_file() {
             let writer = BufWriter::new(Box::new(File::create(path)?) as Box<dyn Write>);
             return Ok(Output { writer, path: Some(path.into()), draft: None });
         }
+        // A link stays a link, and its target is replaced.
         let path = path.canonicalize().unwrap_or(path.into());
         let draft = path.with_file_name(format!(".angel-{:016x}.part", rand::random::<u64>()));
-        let doomed = draft.clone();
         let (file, guard) = cleanup::guarded(|| {
-            File::create_new(&draft).map(|file| (file, move || drop(std::fs::remove_file(doomed))))
+            let file = File::create_new(&draft)?;
+            let draft = draft.clone();
+            let remove = move || {
+                let _ = std::fs::remove_file(draft);
+            };
+            io::Result::Ok((file, remove))
         })?;
         if let Ok(earlier) = path.metadata() {
             file.set_permissions(earlier.permissions())?;
@@ -50,10 +56,11 @@ impl Output {
 
     pub(crate) fn finish(mut self) -> Result<()> {
         let flushed = self.writer.flush();
-        self.check(flushed.and_then(|()| match (&self.draft, &self.path) {
-            (Some((draft, _)), Some(path)) => std::fs::rename(draft, path),
-            _ => Ok(()),
-        }))
+        self.check(flushed)?;
+        if let (Some((draft, _)), Some(path)) = (&self.draft, &self.path) {
+            self.check(std::fs::rename(draft, path))?;
+        }
+        Ok(())
     }
 
     fn check(&self, result: io::Result<()>) -> Result<()> {

@@ -5,7 +5,7 @@ use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 
 use angel_client::{Http, Link};
-use angel_protocol::{Match, Record, RecordReader};
+use angel_protocol::{Match, ReadError, Record, RecordReader};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use indicatif::ProgressBar;
 use uuid::Uuid;
@@ -30,9 +30,20 @@ enum Pick {
 }
 
 fn pick(text: &str) -> Result<Pick, String> {
-    match text.parse() {
-        Ok(place @ 1..) => Ok(Pick::Place(place)),
-        _ => text.parse::<Link>().map(|link| Pick::Id(link.id)).map_err(|error| error.to_string()),
+    if let Ok(place @ 1..) = text.parse() {
+        return Ok(Pick::Place(place));
+    }
+    let link = text.parse::<Link>().map_err(|error| error.to_string())?;
+    Ok(Pick::Id(link.id))
+}
+
+impl Pick {
+    fn fits(self, place: usize, item: &Result<(u64, Record), ReadError>) -> bool {
+        match (self, item) {
+            (Pick::Place(wanted), _) => place == wanted,
+            (Pick::Id(wanted), Ok((_, record))) => record.summary.id == wanted,
+            (Pick::Id(wanted), Err(error)) => error.id == Some(wanted),
+        }
     }
 }
 
@@ -55,14 +66,18 @@ impl Source {
 
     /// The match on a server, unless a file has that name.
     pub(crate) fn link(&self) -> Option<Link> {
-        self.source.to_str().filter(|_| !self.source.exists())?.parse().ok()
+        if self.source.exists() {
+            return None;
+        }
+        self.source.to_str()?.parse().ok()
     }
 
     pub(crate) async fn open(&self, mut remote: Remote) -> Result<Records> {
         let Some(link) = self.link() else {
             return Records::open(&self.source, self.pick);
         };
-        let record: Record = Http::new(remote.follow(&link)?)?.get(&["matches", &link.id.to_string()], &[]).await?;
+        let http = Http::new(remote.follow(&link)?)?;
+        let record: Record = http.get(&["matches", &link.id.to_string()], &[]).await?;
         Ok(Records { items: Box::new([check(record)].into_iter()), progress: ProgressBar::hidden() })
     }
 }
@@ -73,37 +88,31 @@ impl Records {
     }
 
     fn open(path: &Path, pick: Option<Pick>) -> Result<Records> {
-        let (name, size, input): (_, _, Box<dyn Read>) = if path == Path::new("-") {
-            ensure!(!io::stdin().is_terminal(), "name a match or a file, or pipe records in");
-            ("standard input".to_string(), None, Box::new(io::stdin()))
-        } else {
-            let name = path.display().to_string();
-            ensure!(!path.is_dir(), "{name} is a folder; name the files in it");
-            ensure!(path.exists(), "cannot read {name}: it is neither a file, nor a match's whole id or link");
-            let file = File::open(path).with_context(|| format!("cannot read {name}"))?;
-            (name, file.metadata().ok().filter(|file| file.is_file()).map(|file| file.len()), Box::new(file))
-        };
+        let Input { name, size, bytes } = Input::open(path)?;
         let progress = byte_progress(size);
-        let picked = move |place: usize, id: Option<Uuid>| match pick {
-            Some(Pick::Id(wanted)) => id == Some(wanted),
-            Some(Pick::Place(wanted)) => place == wanted,
-            None => true,
-        };
-        let items = RecordReader::new(progress.wrap_read(input)).zip(1..).filter_map(move |(item, place)| match item {
-            Ok((line, record)) => picked(place, Some(record.summary.id))
-                .then(|| check(record).map_err(|fault| anyhow!("{name}, line {line}, {fault:#}"))),
-            Err(error) => picked(place, error.id).then(|| Err(anyhow!("{name}, {error}"))),
+        let numbered = (1..).zip(RecordReader::new(progress.wrap_read(bytes)));
+        let picked = numbered.filter(move |(place, item)| pick.is_none_or(|pick| pick.fits(*place, item)));
+        let checked = picked.map(move |(_, item)| match item {
+            Ok((line, record)) => check(record).map_err(|fault| anyhow!("{name}, line {line}, {fault:#}")),
+            Err(error) => Err(anyhow!("{name}, {error}")),
         });
-        Ok(Records { items: Box::new(items.take(if pick.is_some() { 1 } else { usize::MAX })), progress })
+        let most = if pick.is_some() { 1 } else { usize::MAX };
+        Ok(Records { items: Box::new(checked.take(most)), progress })
     }
 
     /// Shows each record, and reports each fault without stopping. It fails at the end if there was any.
     pub(crate) fn show<T>(mut self, mut work: impl FnMut(Checked) -> Result<T>, mut show: impl FnMut(T)) -> Result<()> {
-        let (mut seen, mut faults) = (0, 0);
+        let mut seen = 0;
+        let mut faults = 0;
         for item in &mut self.items {
-            let result = item.and_then(&mut work);
-            (seen, faults) = (seen + 1, faults + u32::from(result.is_err()));
-            self.progress.suspend(|| result.map_or_else(|fault| note!("{fault:#}"), &mut show));
+            seen += 1;
+            match item.and_then(&mut work) {
+                Ok(result) => self.progress.suspend(|| show(result)),
+                Err(fault) => {
+                    faults += 1;
+                    self.progress.suspend(|| note!("{fault:#}"));
+                }
+            }
         }
         match (seen, faults) {
             (0, _) => bail!(NOTHING),
@@ -137,6 +146,32 @@ impl Iterator for Records {
 
     fn next(&mut self) -> Option<Result<Checked>> {
         self.items.next()
+    }
+}
+
+/// A file, or standard input.
+struct Input {
+    name: String,
+    /// A pipe has none.
+    size: Option<u64>,
+    bytes: Box<dyn Read>,
+}
+
+impl Input {
+    fn open(path: &Path) -> Result<Input> {
+        if path == Path::new("-") {
+            ensure!(!io::stdin().is_terminal(), "name a match or a file, or pipe records in");
+            return Ok(Input { name: "standard input".into(), size: None, bytes: Box::new(io::stdin()) });
+        }
+        let name = path.display().to_string();
+        ensure!(!path.is_dir(), "{name} is a folder; name the files in it");
+        ensure!(path.exists(), "cannot read {name}: it is neither a file, nor a match's whole id or link");
+        let file = File::open(path).with_context(|| format!("cannot read {name}"))?;
+        let size = match file.metadata() {
+            Ok(metadata) if metadata.is_file() => Some(metadata.len()),
+            _ => None,
+        };
+        Ok(Input { name, size, bytes: Box::new(file) })
     }
 }
 

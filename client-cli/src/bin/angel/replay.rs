@@ -24,7 +24,8 @@ pub(crate) struct Replay {
 
 impl Replay {
     pub(crate) async fn run(mut self, remote: Remote) -> Result<()> {
-        self.ply = self.ply.or_else(|| self.source.link()?.ply);
+        let ply_in_link = self.source.link().and_then(|link| link.ply);
+        self.ply = self.ply.or(ply_in_link);
         let mut records = self.source.open(remote).await?;
         if self.json {
             return records.show(Ok, |checked| text::json(&checked.record));
@@ -34,14 +35,17 @@ impl Replay {
         }
         records.hide_progress();
         let first = records.next().context("there is no such record in the input")??;
-        let ply = self.ply.map(|_| self.position(&first)).transpose()?.map_or(0, |position| position.ply());
+        let ply = match self.ply {
+            Some(_) => self.position(&first)?.ply(),
+            None => 0,
+        };
         screen::review(first, ply, records).await
     }
 
     fn position(&self, Checked { record, game }: &Checked) -> Result<Position> {
         let Some(ply) = self.ply else { return Ok(game.position().clone()) };
-        let (id, plies) = (record.summary.id, game.position().ply());
-        ensure!(ply <= plies, "match {id} has only {}", text::count(plies, "ply", "plies"));
+        let plies = game.position().ply();
+        ensure!(ply <= plies, "match {} has only {}", record.summary.id, text::count(plies, "ply", "plies"));
         Ok(screen::position_before(record, ply))
     }
 }
@@ -58,11 +62,13 @@ fn print((position, Checked { record, .. }): (Position, Checked)) {
             lines::print_ply(&position, ply);
         }
     }
-    screen::picture(&position).iter().for_each(|line| say!("{line}"));
+    for row in screen::picture(&position) {
+        say!("{row}");
+    }
+    if (position.ply() as usize) < record.moves.len() {
+        return say!("the match goes on to ply {}", record.moves.len() - 1);
+    }
     match summary.outcome {
-        _ if (position.ply() as usize) < record.moves.len() => {
-            say!("the match goes on to ply {}", record.moves.len() - 1)
-        }
         Some(outcome) => say!("{outcome}"),
         None if summary.status == Status::Waiting => say!("the match has not started"),
         None => say!("the match is still being played"),

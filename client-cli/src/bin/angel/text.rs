@@ -45,19 +45,31 @@ pub(crate) fn safe(text: &str) -> String {
 
 /// Prints one line of JSON.
 pub(crate) fn json(value: &impl Serialize) {
-    let escape = |c: char| if steers_a_terminal(c) { format!("\\u{:04x}", c as u32) } else { c.into() };
-    print(&serde_json::to_string(value).expect("our types are JSON").chars().map(escape).collect::<String>());
+    let mut line = String::new();
+    for c in serde_json::to_string(value).expect("our types are JSON").chars() {
+        if steers_a_terminal(c) {
+            line += &format!("\\u{:04x}", c as u32);
+        } else {
+            line.push(c);
+        }
+    }
+    print(&line);
 }
 
 /// Prints rows under a heading, in aligned columns.
 pub(crate) fn table<const N: usize>(heading: [&str; N], rows: impl IntoIterator<Item = [String; N]>) {
-    let rows: Vec<_> =
-        [heading.map(String::from)].into_iter().chain(rows).map(|row| row.map(|cell| safe(&cell))).collect();
-    let widths: [_; N] = std::array::from_fn(|column| rows.iter().map(|row| row[column].width()).max().unwrap_or(0));
-    for row in rows {
-        let padded =
-            row.iter().zip(widths).map(|(cell, width)| format!("{cell}{}", " ".repeat(width + 2 - cell.width())));
-        print(padded.collect::<String>().trim_end());
+    const GAP: usize = 2;
+    let mut lines = vec![heading.map(String::from)];
+    lines.extend(rows.into_iter().map(|row| row.map(|entry| safe(&entry))));
+    let widest = |column: usize| lines.iter().map(|entries| entries[column].width()).max().unwrap_or(0);
+    let widths: [usize; N] = std::array::from_fn(widest);
+    for entries in lines {
+        let mut line = String::new();
+        for (entry, width) in entries.iter().zip(widths) {
+            line += entry;
+            line += &" ".repeat(width - entry.width() + GAP);
+        }
+        print(line.trim_end());
     }
 }
 
@@ -85,35 +97,43 @@ pub(crate) fn rules(rules: &Rules) -> String {
 
 /// The rules in words.
 pub(crate) fn terms(rules: &Rules) -> String {
-    let power = match rules.power {
-        Power::Even(power) => format!("power {power}"),
-        _ => format!("power {:?}", &rules.reach()[..rules.dimensions.into()]),
-    };
+    let mut terms = Vec::new();
+    if rules.dimensions == 3 {
+        terms.push("3D".into());
+    }
+    if let Power::Even(power) = rules.power {
+        terms.push(format!("power {power}"));
+    } else {
+        terms.push(format!("power {:?}", &rules.reach()[..rules.dimensions.into()]));
+    }
+    match rules.angel {
+        AngelKind::Northbound => terms.push("always north".into()),
+        AngelKind::NeverSouth => terms.push("never south".into()),
+        AngelKind::Outward => terms.push("always outward".into()),
+        AngelKind::Orthogonal => terms.push("along one axis".into()),
+        AngelKind::Free | _ => {}
+    }
+    if rules.blocks > 1 {
+        terms.push(format!("{} blocks a turn", rules.blocks));
+    }
+    if rules.hits > 1 {
+        terms.push(format!("{} hits a block", rules.hits));
+    }
+    match rules.devil {
+        DevilKind::Nice => terms.push("nice devil".into()),
+        DevilKind::Gentle => terms.push("gentle devil".into()),
+        DevilKind::Planes(planes) => terms.push(format!("devil in {}", count(planes, "plane", "planes"))),
+        DevilKind::Free | _ => {}
+    }
+    if rules.first == Side::Angel {
+        terms.push("angel first".into());
+    }
     let moves = count(rules.rounds, "move", "moves");
-    let angel = match rules.angel {
-        AngelKind::Northbound => Some("always north"),
-        AngelKind::NeverSouth => Some("never south"),
-        AngelKind::Outward => Some("always outward"),
-        AngelKind::Orthogonal => Some("along one axis"),
-        _ => None,
-    };
-    let devil = match rules.devil {
-        DevilKind::Nice => Some("nice devil".into()),
-        DevilKind::Gentle => Some("gentle devil".into()),
-        DevilKind::Planes(planes) => Some(format!("devil in {}", count(planes, "plane", "planes"))),
-        _ => None,
-    };
-    let parts = [
-        (rules.dimensions == 3).then(|| "3D".into()),
-        Some(power),
-        angel.map(String::from),
-        (rules.blocks > 1).then(|| format!("{} blocks a turn", rules.blocks)),
-        (rules.hits > 1).then(|| format!("{} hits a block", rules.hits)),
-        devil,
-        (rules.first == Side::Angel).then(|| "angel first".into()),
-        Some(rules.escape.map_or(format!("last {moves}"), |escape| format!("get {escape} away in {moves}"))),
-    ];
-    parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+    match rules.escape {
+        Some(escape) => terms.push(format!("get {escape} away in {moves}")),
+        None => terms.push(format!("last {moves}")),
+    }
+    terms.join(", ")
 }
 
 /// A clock's face.

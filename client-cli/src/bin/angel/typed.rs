@@ -10,12 +10,17 @@ pub(crate) fn cell(text: &str) -> Result<Cell, String> {
     let brackets = [('(', ')'), ('[', ']')];
     let inner = brackets.iter().find_map(|&(open, close)| text.strip_prefix(open)?.strip_suffix(close));
     let inner = inner.unwrap_or(&text);
-    // Commas part all the numbers or none, so that `1,000 2` is not taken for three.
-    let parts: Vec<_> = match inner.contains([',', ';']) {
-        true => inner.split([',', ';']).map(str::trim).collect(),
-        false => inner.split_whitespace().collect(),
+    // Commas separate all the numbers or none, so that `1,000 2` is not taken for three.
+    let parts: Vec<_> = if inner.contains([',', ';']) {
+        inner.split([',', ';']).map(str::trim).collect()
+    } else {
+        inner.split_whitespace().collect()
     };
-    match parts.iter().map(|part| part.parse()).collect::<Result<Vec<i32>, _>>().map_err(|_| bad())?[..] {
+    let mut numbers = Vec::new();
+    for part in parts {
+        numbers.push(part.parse().map_err(|_| bad())?);
+    }
+    match numbers[..] {
         [x, y] => Ok(Cell::new(x, y)),
         [x, y, z] => Ok(Cell::in_space(x, y, z)),
         _ => Err(bad()),
@@ -27,10 +32,12 @@ pub(crate) fn cells(text: &str) -> Result<Vec<Cell>, String> {
     if let Ok(cells) = serde_json::from_str(text) {
         return Ok(cells);
     }
-    let parts: Vec<_> = match text {
-        _ if text.contains([')', ']']) => text.split_inclusive([')', ']']).collect(),
-        _ if text.contains(';') || cell(text).is_ok() => text.split(';').collect(),
-        _ => text.split_whitespace().collect(),
+    let parts: Vec<_> = if text.contains([')', ']']) {
+        text.split_inclusive([')', ']']).collect()
+    } else if text.contains(';') || cell(text).is_ok() {
+        text.split(';').collect()
+    } else {
+        text.split_whitespace().collect()
     };
     let parts = parts.into_iter().map(|part| part.trim_start_matches([',', ';', ' ']));
     parts.filter(|part| !part.trim().is_empty()).map(cell).collect()

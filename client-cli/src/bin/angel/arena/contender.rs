@@ -6,7 +6,7 @@ use angel_protocol::{Player, Rules, Side};
 use anyhow::{Result, ensure};
 use uuid::Uuid;
 
-use crate::bot::Mind;
+use crate::engine::Engine;
 use crate::options;
 use crate::program::{self, Program};
 
@@ -27,7 +27,10 @@ impl Contender {
             Err(_) if words.len() > 1 || words.iter().any(|word| program::exists(word)) => None,
             Err(why) => return Err(format!("no program is found by that name, and {why}")),
         };
-        let name = bot.map_or_else(|| program::name(words), |bot| bot.name().into());
+        let name = match bot {
+            Some(bot) => bot.name().into(),
+            None => program::name(&words),
+        };
         Ok(Contender { label: text.trim().into(), player: Player::new(Uuid::new_v4(), name, true), bot })
     }
 
@@ -37,11 +40,12 @@ impl Contender {
         Ok(bot.accepts(rules)?)
     }
 
-    pub(super) fn start(&self, rules: &Rules, seed: u64) -> Mind {
-        let [shell, flag] = if cfg!(windows) { ["cmd", "/C"] } else { ["sh", "-c"] };
-        match self.bot {
-            Some(bot) => Mind::Strategy(bot.start(rules, seed).expect("the rules were checked")),
-            None => Mind::Program(Program::new([shell, flag, &self.label].map(OsString::from).into(), seed)),
+    pub(super) fn start(&self, rules: &Rules, seed: u64) -> Engine {
+        if let Some(bot) = self.bot {
+            return Engine::Strategy(bot.start(rules, seed).expect("the rules were checked"));
         }
+        let [shell, flag] = if cfg!(windows) { ["cmd", "/C"] } else { ["sh", "-c"] };
+        let command = [shell, flag, &self.label].map(OsString::from);
+        Engine::Program(Program::new(command.into(), seed))
     }
 }

@@ -73,16 +73,18 @@ struct Played {
 impl Arena {
     pub(crate) fn run(self) -> Result<()> {
         let rules = self.rules.get().unwrap_or_default();
-        for (side, contenders) in [(Side::Angel, &self.angel), (Side::Devil, &self.devil)] {
-            contenders.iter().try_for_each(|contender| contender.check(side, &rules))?;
+        let pairs = self.pairs(&rules)?;
+        let mut output = None;
+        if let Some(path) = &self.out {
+            ensure!(path.as_os_str() != "-", "--out needs a file");
+            output = Some(Output::create(Some(path))?);
         }
-        ensure!(self.out.as_ref().is_none_or(|path| path.as_os_str() != "-"), "--out needs a file");
-        let mut output = self.out.as_deref().map(|path| Output::create(Some(path))).transpose()?;
-        let pairs = self.angel.iter().flat_map(|angel| self.devil.iter().map(move |devil| BySide { angel, devil }));
-        let pairs: Vec<_> = pairs.collect();
         let mut scores: Vec<_> = pairs.iter().map(|pair| Score::new(&pair.angel.label, &pair.devil.label)).collect();
-        let (games, began, mut failures) = (u64::from(self.games), Instant::now(), 0);
-        let progress = game_progress(games * pairs.len() as u64);
+        let games = u64::from(self.games);
+        let total = games * pairs.len() as u64;
+        let mut failures = 0;
+        let began = Instant::now();
+        let progress = game_progress(total);
         let play = |number: u64| self.play(&pairs[(number / games) as usize], rules, number % games);
         let take = |number: u64, played: Played| {
             scores[(number / games) as usize].add(&played);
@@ -93,41 +95,76 @@ impl Arena {
                 }
             }
             progress.inc(1);
-            output.as_mut().map_or(Ok(()), |output| output.write(&played.record))
+            if let Some(output) = &mut output {
+                output.write(&played.record)?;
+            }
+            Ok(())
         };
-        let jobs = self.jobs.map_or_else(|| std::thread::available_parallelism().map_or(1, NonZero::get), usize::from);
-        in_order(games * pairs.len() as u64, jobs, play, take)?;
+        in_order(total, self.jobs(), play, take)?;
         progress.finish_and_clear();
-        output.map(Output::finish).transpose()?;
-        match self.json {
-            true => text::json(&score::to_json(&scores, &rules, self.seed, began.elapsed())),
-            false => score::print(&scores, &rules, began.elapsed()),
+        if let Some(output) = output {
+            output.finish()?;
+        }
+        if self.json {
+            text::json(&score::to_json(&scores, &rules, self.seed, began.elapsed()));
+        } else {
+            score::print(&scores, &rules, began.elapsed());
         }
         ensure!(failures == 0, "a player failed in {}, and lost by resigning", text::count(failures, "game", "games"));
         Ok(())
     }
 
+    /// Every angel with every devil, if all can play these rules.
+    fn pairs(&self, rules: &Rules) -> Result<Vec<BySide<&Contender>>> {
+        let mut pairs = Vec::new();
+        for angel in &self.angel {
+            angel.check(Side::Angel, rules)?;
+            for devil in &self.devil {
+                devil.check(Side::Devil, rules)?;
+                pairs.push(BySide { angel, devil });
+            }
+        }
+        Ok(pairs)
+    }
+
+    fn jobs(&self) -> usize {
+        match self.jobs {
+            Some(jobs) => jobs.into(),
+            None => std::thread::available_parallelism().map_or(1, NonZero::get),
+        }
+    }
+
     fn play(&self, pair: &BySide<&Contender>, rules: Rules, number: u64) -> Played {
-        let mut dice = Pcg64Mcg::seed_from_u64(Pcg64Mcg::seed_from_u64(self.seed).random::<u64>() ^ number);
-        let opening = angel_bots::random_opening(&rules, self.opening, dice.random());
-        let mut minds = BySide::from_fn(|side| pair[side].start(&rules, dice.random()));
-        let (id, created, began) = (Uuid::new_v4(), Timestamp::from(SystemTime::now()), Instant::now());
+        // Mixing the seed first keeps neighbouring seeds from sharing games.
+        let mixed_seed: u64 = Pcg64Mcg::seed_from_u64(self.seed).random();
+        let mut rng = Pcg64Mcg::seed_from_u64(mixed_seed ^ number);
+        let opening = angel_bots::random_opening(&rules, self.opening, rng.random());
+        let mut engines = BySide::from_fn(|side| pair[side].start(&rules, rng.random()));
+
+        let id = Uuid::new_v4();
+        let created = Timestamp::from(SystemTime::now());
+        let began = Instant::now();
         let mut summary = Summary::new(id, rules, Clock::default(), created);
         summary.players = BySide::from_fn(|side| Some(pair[side].player.clone()));
         let mut game = Match::new(summary, &opening).expect("a random opening is legal and leaves something to play");
-        let (mut thinking, mut failure, mut asked) = (BySide::<Thinking>::default(), None, began);
+
+        let mut thinking = BySide::<Thinking>::default();
+        let mut failure = None;
         while let Some(side) = game.turn() {
-            let (ply, choice) = (game.position().ply(), minds[side].choose(id, game.position(), self.timeout));
+            let ply = game.position().ply();
+            let asked = Instant::now();
+            let choice = engines[side].choose(id, game.position(), self.timeout);
             let answered = Instant::now();
-            let (spent, now) = (answered - asked, created.plus_ms((answered - began).as_millis() as u64));
+            let spent = answered - asked;
             thinking[side].add(spent);
+            let now = created.plus_ms((answered - began).as_millis() as u64);
             let play = |at| game.play(side, ply, at, spent.as_millis() as u64, now).map_err(|refusal| refusal.message);
             if let Err(why) = choice.and_then(play) {
                 failure = Some((side, format!("match {id}, ply {ply}, {}: {why}", pair[side].label)));
                 game.resign(side, now).expect("the game is under way");
             }
-            asked = Instant::now();
         }
+
         let mut record = Vec::new();
         if self.out.is_some() {
             serde_json::to_writer(&mut record, &game.record()).expect("a record is JSON");
@@ -145,19 +182,23 @@ fn in_order<T: Send>(
     work: impl Fn(u64) -> T + Sync,
     mut take: impl FnMut(u64, T) -> Result<()>,
 ) -> Result<()> {
-    let (next, work) = (&AtomicU64::new(0), &work);
+    let next = &AtomicU64::new(0);
+    let work = &work;
     std::thread::scope(|scope| {
         // Workers wait while it is full, and stop when it is gone.
         let (sender, results) = mpsc::sync_channel(4 * jobs);
         for sender in vec![sender; jobs] {
-            let numbers = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
             scope.spawn(move || {
-                numbers
-                    .take_while(|&number| number < total)
-                    .try_for_each(|number| sender.send((number, work(number))).ok())
+                loop {
+                    let number = next.fetch_add(1, Ordering::Relaxed);
+                    if number >= total || sender.send((number, work(number))).is_err() {
+                        break;
+                    }
+                }
             });
         }
-        let (mut early, mut due) = (BTreeMap::new(), 0);
+        let mut early = BTreeMap::new();
+        let mut due = 0;
         for (number, result) in results {
             early.insert(number, result);
             while let Some(result) = early.remove(&due) {

@@ -49,11 +49,17 @@ impl Score {
     }
 
     pub(super) fn add(&mut self, played: &Played) {
-        played.outcome.winner.into_iter().for_each(|winner| self.wins[winner] += 1);
-        played.failure.iter().for_each(|&(side, _)| self.failures[side] += 1);
+        if let Some(winner) = played.outcome.winner {
+            self.wins[winner] += 1;
+        }
+        if let Some((side, _)) = played.failure {
+            self.failures[side] += 1;
+        }
         *self.reasons.entry(played.outcome.reason.to_string()).or_default() += 1;
         *self.lengths.entry(played.plies).or_default() += 1;
-        Side::BOTH.into_iter().for_each(|side| self.thinking[side].merge(played.thinking[side]));
+        for side in Side::BOTH {
+            self.thinking[side].merge(played.thinking[side]);
+        }
     }
 
     fn games(&self) -> u64 {
@@ -67,18 +73,20 @@ impl Score {
     /// The least, the mean and the greatest number of plies.
     fn length(&self) -> (u32, f64, u32) {
         let total: u64 = self.lengths.iter().map(|(&plies, games)| u64::from(plies) * games).sum();
-        let mut lengths = self.lengths.keys().copied();
-        let least = lengths.next().unwrap_or(0);
-        (least, total as f64 / self.games() as f64, lengths.last().unwrap_or(least))
+        let least = self.lengths.keys().min().copied().unwrap_or(0);
+        let most = self.lengths.keys().max().copied().unwrap_or(0);
+        (least, total as f64 / self.games() as f64, most)
     }
 }
 
 /// Wilson's 95% interval, which stays honest at rates of 0 and 1.
 fn interval(wins: u64, games: u64) -> [f64; 2] {
     const Z: f64 = 1.959_964;
-    let (wins, games) = (wins as f64, games as f64);
-    let spread = Z * (wins * (games - wins) / games + Z * Z / 4.0).sqrt();
-    [-spread, spread].map(|spread| ((wins + Z * Z / 2.0 + spread) / (games + Z * Z)).clamp(0.0, 1.0))
+    let wins = wins as f64;
+    let games = games as f64;
+    let centre = (wins + Z * Z / 2.0) / (games + Z * Z);
+    let spread = Z * (wins * (games - wins) / games + Z * Z / 4.0).sqrt() / (games + Z * Z);
+    [(centre - spread).max(0.0), (centre + spread).min(1.0)]
 }
 
 /// The plies that were chosen, without those of the openings.

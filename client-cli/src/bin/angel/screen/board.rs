@@ -56,59 +56,85 @@ pub(super) fn colour(side: Side) -> Color {
 
 /// The glyphs that these rules can show.
 pub(super) fn legend(rules: &Rules) -> Vec<Line<'static>> {
-    let barred = rules.devil != DevilKind::Free;
-    let entries = [
-        (true, Mark::Reach, "she can jump here"),
-        (true, Mark::Blocked, "blocked"),
-        (true, Mark::Beyond("▸"), "more, out of sight"),
-        (rules.hits > 1, Mark::Cracked(1), "hits so far"),
-        (barred, Mark::Spared, "he may not take it"),
-        (barred, Mark::SafeReach, "both o and ×"),
-        (rules.escape.is_some(), Mark::Escape, "she escapes here"),
-        (rules.dimensions == 3, Mark::Shadow, "she is in another layer"),
-    ];
-    let line = |(_, mark, words): (bool, Mark, &str)| Line::from(vec![mark.span(), format!(" {words}").dim()]);
-    entries.into_iter().filter(|entry| entry.0).map(line).collect()
+    let mut entries =
+        vec![(Mark::Reach, "she can jump here"), (Mark::Blocked, "blocked"), (Mark::Beyond("▸"), "more, out of sight")];
+    if rules.hits > 1 {
+        entries.push((Mark::Cracked(1), "hits so far"));
+    }
+    if rules.devil != DevilKind::Free {
+        entries.push((Mark::Spared, "he may not take it"));
+        entries.push((Mark::SafeReach, "both o and ×"));
+    }
+    if rules.escape.is_some() {
+        entries.push((Mark::Escape, "she escapes here"));
+    }
+    if rules.dimensions == 3 {
+        entries.push((Mark::Shadow, "she is in another layer"));
+    }
+    entries.into_iter().map(|(mark, words)| Line::from(vec![mark.span(), format!(" {words}").dim()])).collect()
 }
 
+/// The most important thing that can be said of a cell.
 fn mark(position: &Position, cell: Cell, shadow: Cell, trail: &HashSet<Cell>) -> Mark {
     let reachable = position.check_for(Side::Angel, cell).is_ok();
     let spared = matches!(position.check_for(Side::Devil, cell), Err(IllegalMove::AgainstVariant(..)));
-    match position.hits(cell) {
-        _ if cell == position.angel() => Mark::Angel,
-        _ if position.is_blocked(cell) => Mark::Blocked,
-        hits @ 1.. => Mark::Cracked(hits),
-        _ if cell == shadow => Mark::Shadow,
-        _ if reachable && spared => Mark::SafeReach,
-        _ if reachable => Mark::Reach,
-        _ if spared => Mark::Spared,
-        _ if position.rules().escape.is_some_and(|escape| cell.radius() >= escape) => Mark::Escape,
-        _ if cell.radius() == 0 => Mark::Origin,
-        _ if trail.contains(&cell) => Mark::Trail,
-        _ => Mark::Empty,
+    if cell == position.angel() {
+        Mark::Angel
+    } else if position.is_blocked(cell) {
+        Mark::Blocked
+    } else if position.hits(cell) > 0 {
+        Mark::Cracked(position.hits(cell))
+    } else if cell == shadow {
+        Mark::Shadow
+    } else if reachable && spared {
+        Mark::SafeReach
+    } else if reachable {
+        Mark::Reach
+    } else if spared {
+        Mark::Spared
+    } else if position.rules().escape.is_some_and(|escape| cell.radius() >= escape) {
+        Mark::Escape
+    } else if cell.radius() == 0 {
+        Mark::Origin
+    } else if trail.contains(&cell) {
+        Mark::Trail
+    } else {
+        Mark::Empty
     }
 }
 
 /// Arrows on the window's edge, by column and row, towards his hits on this layer that lie outside it.
 fn beyond(view: &View, position: &Position) -> HashMap<[i32; 2], Mark> {
     let [right, bottom] = view.size().map(|size| i64::from(size - 1));
-    let arrow = |[column, row]: [i64; 2]| {
-        let sides = [(row < 0, "▴"), (row > bottom, "▾"), (column < 0, "◂"), (column > right, "▸")];
-        let (_, arrow) = sides.into_iter().find(|side| side.0)?;
-        Some(([column.clamp(0, right) as i32, row.clamp(0, bottom) as i32], Mark::Beyond(arrow)))
-    };
-    let on_layer = recent(position, Side::Devil).filter(|&hit| view.shadow(hit, position.rules()) == hit);
-    on_layer.filter_map(|hit| arrow(view.place(hit))).collect()
+    let mut arrows = HashMap::new();
+    for hit in recent(position, Side::Devil) {
+        let is_on_layer = view.shadow(hit, position.rules()) == hit;
+        if !is_on_layer {
+            continue;
+        }
+        let [column, row] = view.place(hit);
+        let arrow = if row < 0 {
+            "▴"
+        } else if row > bottom {
+            "▾"
+        } else if column < 0 {
+            "◂"
+        } else if column > right {
+            "▸"
+        } else {
+            continue;
+        };
+        arrows.insert([column.clamp(0, right) as i32, row.clamp(0, bottom) as i32], Mark::Beyond(arrow));
+    }
+    arrows
 }
 
 /// Draws the window with its rulers. The cursor is green on a cell that `mover` may play.
 pub(super) fn draw(buffer: &mut Buffer, area: Rect, view: &mut View, position: &Position, mover: Option<Side>) {
     let Some(grid) = draw_cells(buffer, area, view, position) else { return };
     let cursor = view.cursor(position.rules());
-    let style = match mover.is_some_and(|side| position.check_for(side, cursor).is_ok()) {
-        true => Style::new().green().bold(),
-        false => Style::reset(),
-    };
+    let is_legal = mover.is_some_and(|side| position.check_for(side, cursor).is_ok());
+    let style = if is_legal { Style::new().green().bold() } else { Style::reset() };
     let [column, row] = view.place(cursor).map(|place| place as u16);
     for (offset, bracket) in [(0, "["), (2, "]")] {
         buffer.set_string(grid.x + 2 * column + offset, grid.y + row, bracket, style);
@@ -117,15 +143,19 @@ pub(super) fn draw(buffer: &mut Buffer, area: Rect, view: &mut View, position: &
 
 /// Returns the part of `area` that the cells took, if there is room for any.
 fn draw_cells(buffer: &mut Buffer, area: Rect, view: &mut View, position: &Position) -> Option<Rect> {
-    let (rules, [across, up]) = (position.rules(), view.axes());
+    let rules = position.rules();
+    let [across, up] = view.axes();
+    // The left ruler has room for a sign, and for rows that are a hundred further out than the top one.
     let ruler = (view.at(0, 0)[up].unsigned_abs() + 100).to_string().len() as u16 + 1;
     if area.width < ruler + 3 || area.height < 2 {
         return None;
     }
     let grid = Rect::new(area.x + ruler, area.y, area.width - ruler, area.height - 1);
     view.settle(grid, position);
-    let (trail, beyond) = (recent(position, Side::Angel).collect(), beyond(view, position));
-    let (shadow, [columns, rows]) = (view.shadow(position.angel(), rules), view.size());
+    let trail = recent(position, Side::Angel).collect();
+    let beyond = beyond(view, position);
+    let shadow = view.shadow(position.angel(), rules);
+    let [columns, rows] = view.size();
     let last_hit = position.moves().last().filter(|&&cell| cell != position.angel());
     for row in 0..rows {
         let y = grid.y + row as u16;
@@ -154,12 +184,17 @@ fn draw_cells(buffer: &mut Buffer, area: Rect, view: &mut View, position: &Posit
 
 /// The board around the angel, as plain text.
 pub(crate) fn picture(position: &Position) -> Vec<String> {
-    let (area, mut view) = (Rect::new(0, 0, 48, 16), View::new(position));
+    let area = Rect::new(0, 0, 48, 16);
+    let mut view = View::new(position);
     let mut buffer = Buffer::empty(area);
     draw_cells(&mut buffer, area, &mut view, position);
-    let row =
-        |row: Rect| row.positions().map(|place| buffer[place].symbol()).collect::<String>().trim_end().to_string();
-    area.rows().map(row).chain(view.cut(position.rules())).collect()
+    let mut lines = Vec::new();
+    for row in area.rows() {
+        let line: String = row.positions().map(|place| buffer[place].symbol()).collect();
+        lines.push(line.trim_end().into());
+    }
+    lines.extend(view.describe_cut(position.rules()));
+    lines
 }
 
 #[cfg(test)]

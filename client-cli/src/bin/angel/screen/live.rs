@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use angel_client::Game;
-use angel_protocol::{Cell, Side, Status};
+use angel_protocol::{Cell, Outcome, Side, Status};
 use anyhow::Result;
 use crossterm::event::{Event, KeyCode};
 use ratatui::style::Stylize;
@@ -12,7 +12,7 @@ use tokio::time::Instant;
 
 use super::view::View;
 use super::{Scene, Screen};
-use crate::play::{News, Table};
+use crate::live_match::{LiveMatch, Update};
 use crate::{text, typed};
 
 /// Often enough for the clocks' tenths.
@@ -20,97 +20,118 @@ const TICK: Duration = Duration::from_millis(100);
 /// Bots can move faster than a terminal can draw.
 const FRAME: Duration = Duration::from_millis(15);
 
+const MAX_TYPED_BYTES: usize = 48;
+
+/// The lines under the board, and the keys that they answer to.
 #[derive(Default)]
-struct Live {
+struct Prompt {
     /// The coordinates that are being typed.
     typed: String,
     notice: String,
     offline: bool,
+    /// Whether it has asked if the player really wants to resign.
     resigning: bool,
 }
 
-/// Shows the table's match until the user leaves.
-pub(crate) async fn follow(table: &mut Table, notice: String) -> Result<()> {
-    let Some(game) = table.game() else { return Ok(()) };
-    let (mut screen, mut live) = (Screen::take(&game.position)?, Live { notice, ..Live::default() });
+/// Shows the match until the user leaves.
+pub(crate) async fn follow(live: &mut LiveMatch, notice: String) -> Result<()> {
+    let Some(game) = live.game() else { return Ok(()) };
+    let mut screen = Screen::take(&game.position)?;
+    let mut prompt = Prompt { notice, ..Prompt::default() };
     let mut redraw = Instant::now();
     loop {
         tokio::select! {
             biased;
             () = tokio::time::sleep_until(redraw) => {
-                if let Some(game) = table.game() {
-                    screen.draw(&live.scene(game, &table.link()))?;
+                if let Some(game) = live.game() {
+                    screen.draw(&prompt.scene(game, &live.link()))?;
                 }
                 redraw = Instant::now() + TICK;
                 continue;
             }
             input = screen.input() => {
-                if !live.obey(&input?, table, &mut screen.view) {
+                let input = input?;
+                if input.as_key_event().is_some_and(|key| key.code == KeyCode::Char('q')) {
                     return Ok(());
                 }
+                prompt.handle(&input, live, &mut screen.view);
             }
-            news = table.next() => match news? {
-                News::Changed | News::Turn => {}
-                News::Online => live.offline = false,
-                News::Offline(_) => live.offline = true,
-                News::Notice(notice) => live.notice = notice,
+            update = live.next() => match update? {
+                Update::Changed | Update::Turn => {}
+                Update::Online => prompt.offline = false,
+                Update::Offline(_) => prompt.offline = true,
+                Update::Notice(notice) => prompt.notice = notice,
             },
         }
         redraw = redraw.min(Instant::now() + FRAME);
     }
 }
 
-impl Live {
-    /// Carries out a key or a click. False if the user leaves.
-    fn obey(&mut self, input: &Event, table: &mut Table, view: &mut View) -> bool {
-        let key = input.as_key_event().map(|key| key.code);
-        if key.is_some() {
+impl Prompt {
+    /// Carries out a key or a click.
+    fn handle(&mut self, input: &Event, live: &mut LiveMatch, view: &mut View) {
+        if input.is_key() {
             self.notice.clear();
         }
-        let Some(game) = table.game() else { return key != Some(KeyCode::Char('q')) };
-        let playing = game.you.is_some() && game.status == Status::Playing;
+        let Some(game) = live.game() else { return };
         let clicked = view.steer(input, &game.position);
-        let pointed = view.cursor(game.position.rules());
-        let confirming = key.is_some() && std::mem::take(&mut self.resigning);
-        match key {
-            Some(KeyCode::Char('q')) => return false,
-            _ if !playing => {}
-            Some(KeyCode::Char('y')) if confirming => table.give_up(),
-            _ if confirming => {}
-            Some(KeyCode::Char('r')) => self.resigning = true,
-            Some(KeyCode::Enter | KeyCode::Char(' ')) if self.typed.is_empty() => self.play(Ok(pointed), table, view),
-            Some(KeyCode::Enter) => {
-                let at = typed::cell(&std::mem::take(&mut self.typed));
-                self.play(at, table, view);
-            }
-            Some(KeyCode::Char(c @ ('0'..='9' | '-' | ',' | ' ' | '(' | ')' | '[' | ']'))) if self.typed.len() < 48 => {
-                self.typed.push(c);
-            }
-            Some(KeyCode::Backspace) => drop(self.typed.pop()),
-            Some(KeyCode::Esc) => self.typed.clear(),
-            None if clicked => self.play(Ok(pointed), table, view),
-            _ => {}
+        let cursor = view.cursor(game.position.rules());
+        if !is_playing(game) {
+            self.resigning = false;
+        } else if let Event::Key(key) = input {
+            self.handle_key(key.code, cursor, live, view);
+        } else if clicked {
+            self.play(cursor, live, view);
         }
-        true
     }
 
-    fn play(&mut self, at: Result<Cell, String>, table: &mut Table, view: &mut View) {
-        match at.and_then(|at| table.play(at).map(|()| at)) {
-            Ok(at) => {
-                self.notice.clear();
-                view.point_at(at);
-                if table.game().is_some_and(|game| game.you == Some(Side::Angel)) {
-                    view.resume_following();
-                }
+    #[expect(clippy::wildcard_enum_match_arm, reason = "other keys do nothing here")]
+    fn handle_key(&mut self, key: KeyCode, cursor: Cell, live: &mut LiveMatch, view: &mut View) {
+        if self.resigning {
+            self.resigning = false;
+            if key == KeyCode::Char('y') {
+                live.give_up();
             }
-            Err(why) => self.notice = why,
+            return;
+        }
+        match key {
+            KeyCode::Char('r') => self.resigning = true,
+            KeyCode::Enter | KeyCode::Char(' ') if self.typed.is_empty() => self.play(cursor, live, view),
+            KeyCode::Enter => {
+                match typed::cell(&self.typed) {
+                    Ok(at) => self.play(at, live, view),
+                    Err(why) => self.notice = why,
+                }
+                self.typed.clear();
+            }
+            KeyCode::Char(c) if "0123456789-, ()[]".contains(c) && self.typed.len() < MAX_TYPED_BYTES => {
+                self.typed.push(c);
+            }
+            KeyCode::Backspace => {
+                self.typed.pop();
+            }
+            KeyCode::Esc => self.typed.clear(),
+            _ => {}
+        }
+    }
+
+    fn play(&mut self, at: Cell, live: &mut LiveMatch, view: &mut View) {
+        if let Err(why) = live.play(at) {
+            self.notice = why;
+            return;
+        }
+        self.notice.clear();
+        view.point_at(at);
+        if live.game().is_some_and(|game| game.you == Some(Side::Angel)) {
+            view.resume_following();
         }
     }
 
     fn scene<'a>(&'a self, game: &'a Game, link: &str) -> Scene<'a> {
-        let keys = match game.you.filter(|_| game.status == Status::Playing) {
-            Some(_) => "arrows+enter, click or type  shift pans  f angel  b block  r resign",
-            None => "arrows look  shift pans  f angel  b block",
+        let keys = if is_playing(game) {
+            "arrows+enter, click or type  shift pans  f angel  b block  r resign"
+        } else {
+            "arrows look  shift pans  f angel  b block"
         };
         Scene {
             position: &game.position,
@@ -125,28 +146,53 @@ impl Live {
     }
 
     fn status(&self, game: &Game, link: &str) -> Line<'static> {
-        let plain = |words: &str| Line::from(text::safe(words));
-        match (game.outcome, game.turn()) {
-            (Some(outcome), _) if game.you.is_none() || outcome.winner.is_none() => plain(&format!("Over: {outcome}.")),
-            (Some(outcome), _) if outcome.winner == game.you => {
-                plain(&format!("You win ({}).", outcome.reason)).green()
-            }
-            (Some(outcome), _) => plain(&format!("You lose ({}).", outcome.reason)).red(),
-            _ if self.resigning => plain("Resign? Press y to give up, or any other key to play on.").red(),
-            _ if !self.typed.is_empty() => plain(&format!("Play: {}_", self.typed)),
-            _ if self.offline => plain("The connection is lost. Trying again...").red(),
-            _ if game.paused => plain("The host has paused the match."),
-            _ if game.status == Status::Waiting => plain(&format!("Waiting for an opponent at {link}")),
-            (_, Some(Side::Angel)) if game.you == Some(Side::Angel) => {
-                plain("Your move: jump to a marked cell.").green()
-            }
-            (_, Some(Side::Devil)) if game.you == Some(Side::Devil) => {
-                let verb = if game.position.rules().hits > 1 { "hit" } else { "block" };
-                plain(&format!("Your move: {verb} {}.", text::count(game.position.blocks_left(), "cell", "cells")))
-                    .green()
-            }
-            (_, Some(side)) => plain(&format!("The {side} is thinking.")),
-            (_, None) => Line::default(),
+        if let Some(outcome) = game.outcome {
+            result_line(outcome, game.you)
+        } else if self.resigning {
+            line("Resign? Press y to give up, or any other key to play on.").red()
+        } else if !self.typed.is_empty() {
+            line(&format!("Play: {}_", self.typed))
+        } else if self.offline {
+            line("The connection is lost. Trying again...").red()
+        } else if game.paused {
+            line("The host has paused the match.")
+        } else if game.status == Status::Waiting {
+            line(&format!("Waiting for an opponent at {link}"))
+        } else {
+            turn_line(game)
         }
     }
+}
+
+fn is_playing(game: &Game) -> bool {
+    game.you.is_some() && game.status == Status::Playing
+}
+
+fn result_line(outcome: Outcome, you: Option<Side>) -> Line<'static> {
+    if you.is_none() || outcome.winner.is_none() {
+        line(&format!("Over: {outcome}."))
+    } else if outcome.winner == you {
+        line(&format!("You win ({}).", outcome.reason)).green()
+    } else {
+        line(&format!("You lose ({}).", outcome.reason)).red()
+    }
+}
+
+fn turn_line(game: &Game) -> Line<'static> {
+    let Some(side) = game.turn() else { return Line::default() };
+    if game.you != Some(side) {
+        return line(&format!("The {side} is thinking."));
+    }
+    match side {
+        Side::Angel => line("Your move: jump to a marked cell.").green(),
+        Side::Devil => {
+            let verb = if game.position.rules().hits > 1 { "hit" } else { "block" };
+            let cells = text::count(game.position.blocks_left(), "cell", "cells");
+            line(&format!("Your move: {verb} {cells}.")).green()
+        }
+    }
+}
+
+fn line(words: &str) -> Line<'static> {
+    Line::from(text::safe(words))
 }

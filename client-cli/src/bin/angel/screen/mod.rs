@@ -59,8 +59,8 @@ impl Screen {
             let _ = crossterm::execute!(stdout(), DisableMouseCapture, crossterm::cursor::Show);
             let _ = ratatui::try_restore();
         };
-        let (terminal, _guard) = cleanup::guarded(|| ratatui::try_init().map(|terminal| (terminal, restore)))
-            .context("cannot take over the terminal; try --plain")?;
+        let take_over = || ratatui::try_init().map(|terminal| (terminal, restore));
+        let (terminal, _guard) = cleanup::guarded(take_over).context("cannot take over the terminal; try --plain")?;
         crossterm::execute!(stdout(), EnableMouseCapture)?;
         Ok(Screen { terminal, input: EventStream::new(), view: View::new(position), _guard })
     }
@@ -68,14 +68,16 @@ impl Screen {
     /// The next key, click or change of size. Ctrl-C comes as `q`. Safe to cancel.
     async fn input(&mut self) -> Result<Event> {
         loop {
-            match self.input.next().await.context("the terminal is gone")?? {
-                Event::Key(key) if key.is_release() => {}
-                Event::Key(key) if key.modifiers.contains(KeyModifiers::CONTROL) => {
-                    if let KeyCode::Char('c' | 'd') = key.code {
-                        return Ok(Event::Key(KeyCode::Char('q').into()));
-                    }
-                }
-                event => return Ok(event),
+            let event = self.input.next().await.context("the terminal is gone")??;
+            let Event::Key(key) = event else { return Ok(event) };
+            if key.is_release() {
+                continue;
+            }
+            if !key.modifiers.contains(KeyModifiers::CONTROL) {
+                return Ok(event);
+            }
+            if let KeyCode::Char('c' | 'd') = key.code {
+                return Ok(Event::Key(KeyCode::Char('q').into()));
             }
         }
     }
@@ -98,27 +100,28 @@ fn draw(frame: &mut Frame, view: &mut View, scene: &Scene) {
     let [top, bottom] = Layout::vertical([Constraint::Fill(1), Constraint::Length(height as u16)]).areas(frame.area());
     let panel_width = Constraint::Length(PANEL_WIDTH.min(top.width * 2 / 5));
     let [left, right] = Layout::horizontal([Constraint::Fill(1), panel_width]).spacing(1).areas(top);
-    board::draw(frame.buffer_mut(), left, view, scene.position, scene.you.filter(|&you| Some(you) == scene.turn));
+    let mover = if scene.you == scene.turn { scene.you } else { None };
+    board::draw(frame.buffer_mut(), left, view, scene.position, mover);
     frame.render_widget(Paragraph::new(panel(view, scene)).wrap(Wrap { trim: false }), right);
     frame.render_widget(Paragraph::new(footer.to_vec()).wrap(Wrap { trim: false }), bottom);
 }
 
 fn panel<'a>(view: &View, scene: &Scene) -> Vec<Line<'a>> {
-    let (position, rules) = (scene.position, scene.position.rules());
+    let position = scene.position;
+    let rules = position.rules();
     let mut lines = Vec::new();
     for side in Side::BOTH {
-        let (mark, you) =
-            (if scene.turn == Some(side) { '▶' } else { ' ' }, if scene.you == Some(side) { " (you)" } else { "" });
+        let mark = if scene.turn == Some(side) { '▶' } else { ' ' };
+        let label = if scene.you == Some(side) { format!("{side} (you)") } else { side.to_string() };
         let clock = scene.time_ms.map(|time_ms| text::clock(time_ms[side])).unwrap_or_default();
-        lines.push(
-            Line::from(format!("{mark} {:<12}{clock:>9}", format!("{side}{you}"))).fg(board::colour(side)).bold(),
-        );
+        lines.push(Line::from(format!("{mark} {label:<12}{clock:>9}")).fg(board::colour(side)).bold());
         lines.push(format!("  {}", text::safe(text::name(scene.players, side))).into());
     }
     lines.extend([Line::default(), text::rules(rules).into(), Line::default()]);
     lines.push(format!("{} left", text::count(position.rounds_left(), "move", "moves")).into());
     lines.push(format!("angel {}, {} away", position.angel(), position.angel().radius()).into());
-    if let Some((last, at)) = position.ply().checked_sub(1).zip(position.moves().last()) {
+    if let Some(at) = position.moves().last() {
+        let last = position.ply() - 1;
         lines.push(format!("ply {last}: {} {at}", rules.side_of(last)).into());
     }
     let planes: Vec<_> = position.planes().take(8).map(|y| y.to_string()).collect();
@@ -132,7 +135,9 @@ fn panel<'a>(view: &View, scene: &Scene) -> Vec<Line<'a>> {
         hits => format!(", {hits} of {} hits", rules.hits),
     };
     lines.push(format!("cursor {cursor}{hits}").into());
-    lines.extend(view.cut(rules).map(|cut| Line::from(cut).bold()));
+    if let Some(cut) = view.describe_cut(rules) {
+        lines.push(Line::from(cut).bold());
+    }
     lines.push(Line::default());
     lines.extend(board::legend(rules));
     lines

@@ -1,7 +1,7 @@
 //! The window onto the board: where it lies, how space is cut, and where the cursor is.
 
 use angel_protocol::{AngelKind, Cell, DevilKind, Position, Rules, Side};
-use crossterm::event::{Event, KeyCode, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
+use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
 use ratatui::layout::Rect;
 
 const AXES: [char; 3] = ['x', 'y', 'z'];
@@ -18,6 +18,7 @@ pub(super) fn recent(position: &Position, side: Side) -> impl Iterator<Item = Ce
 pub(super) struct View {
     cursor: [i32; 3],
     centre: [i32; 3],
+    /// The axis that the screen looks along: 0 for x, 1 for y, 2 for z.
     cut: usize,
     /// Whether the window keeps the angel in sight.
     following: bool,
@@ -55,10 +56,12 @@ impl View {
     }
 
     /// How space is cut, in words.
-    pub(super) fn cut(&self, rules: &Rules) -> Option<String> {
+    pub(super) fn describe_cut(&self, rules: &Rules) -> Option<String> {
+        if rules.dimensions != 3 {
+            return None;
+        }
         let [across, up] = self.axes().map(|axis| AXES[axis]);
-        (rules.dimensions == 3)
-            .then(|| format!("layer {} = {}; {across} →, {up} ↑", AXES[self.cut], self.cursor[self.cut]))
+        Some(format!("layer {} = {}; {across} →, {up} ↑", AXES[self.cut], self.cursor[self.cut]))
     }
 
     /// The columns and rows of cells.
@@ -68,7 +71,9 @@ impl View {
 
     /// The coordinates of a column and a row, counted from the top left.
     pub(super) fn at(&self, column: i32, row: i32) -> [i32; 3] {
-        let ([across, up], [columns, rows], mut place) = (self.axes(), self.size(), self.cursor);
+        let [across, up] = self.axes();
+        let [columns, rows] = self.size();
+        let mut place = self.cursor;
         place[across] = self.centre[across] + column - columns / 2;
         place[up] = self.centre[up] + rows / 2 - row;
         place
@@ -76,24 +81,32 @@ impl View {
 
     /// The column and row of a cell, which may lie beyond the window. The inverse of [`View::at`].
     pub(super) fn place(&self, cell: Cell) -> [i64; 2] {
-        let ([across, up], corner, cell) =
-            (self.axes(), self.at(0, 0).map(i64::from), cell.coordinates().map(i64::from));
+        let [across, up] = self.axes();
+        let corner = self.at(0, 0).map(i64::from);
+        let cell = cell.coordinates().map(i64::from);
         [cell[across] - corner[across], corner[up] - cell[up]]
     }
 
     /// Fits the window to a frame, and to where the angel now is.
     pub(super) fn settle(&mut self, grid: Rect, position: &Position) {
         self.grid = grid;
-        let moved = std::mem::replace(&mut self.angel, position.angel()) != self.angel;
+        let moved = self.angel != position.angel();
+        self.angel = position.angel();
         if self.following && moved {
             self.cursor[self.cut] = self.layer_of_interest(position);
             // The window stands still until her reach nears its edge, which is easier on the eye.
             self.bring_into_sight(self.angel.coordinates(), position.rules().max_power() as i32 + 2);
         }
-        for (axis, size) in self.axes().into_iter().zip(self.size()) {
-            let (a, b) = (self.at(0, 0)[axis], self.at((size - 1).max(0), (size - 1).max(0))[axis]);
-            self.cursor[axis] = self.cursor[axis].clamp(a.min(b), a.max(b));
-        }
+        self.keep_cursor_in_window();
+    }
+
+    fn keep_cursor_in_window(&mut self) {
+        let [across, up] = self.axes();
+        let [last_column, last_row] = self.size().map(|size| (size - 1).max(0));
+        let top_left = self.at(0, 0);
+        let bottom_right = self.at(last_column, last_row);
+        self.cursor[across] = self.cursor[across].clamp(top_left[across], bottom_right[across]);
+        self.cursor[up] = self.cursor[up].clamp(bottom_right[up], top_left[up]);
     }
 
     /// Her own layer, or the next one if she must leave hers.
@@ -110,7 +123,8 @@ impl View {
     }
 
     pub(super) fn find_angel(&mut self, position: &Position) {
-        (self.cursor, self.centre) = (position.angel().coordinates(), position.angel().coordinates());
+        self.centre = position.angel().coordinates();
+        self.cursor = self.centre;
         self.cursor[self.cut] = self.layer_of_interest(position);
         self.following = true;
     }
@@ -127,60 +141,77 @@ impl View {
 
     /// Moves the cursor or the window, if that is what the input asks for. True for a click on a cell.
     pub(super) fn steer(&mut self, event: &Event, position: &Position) -> bool {
-        let key = match event {
-            Event::Mouse(mouse) => return self.steer_by_mouse(mouse),
-            Event::Key(key) => key,
-            _ => return false,
-        };
-        let space = position.rules().dimensions == 3;
-        let step = match key.code {
-            KeyCode::Left | KeyCode::Char('h' | 'H') => [-1, 0],
-            KeyCode::Right | KeyCode::Char('l' | 'L') => [1, 0],
-            KeyCode::Up | KeyCode::Char('k' | 'K') => [0, 1],
-            KeyCode::Down | KeyCode::Char('j' | 'J') => [0, -1],
-            code => {
-                match code {
-                    KeyCode::Char('f') => self.find_angel(position),
-                    KeyCode::Char('b') => recent(position, Side::Devil).take(1).for_each(|hit| self.point_at(hit)),
-                    KeyCode::Char('>') | KeyCode::PageUp if space => self.cursor[self.cut] += 1,
-                    KeyCode::Char('<') | KeyCode::PageDown if space => self.cursor[self.cut] -= 1,
-                    KeyCode::Char('c') | KeyCode::Tab if space => {
-                        (self.cut, self.centre) = ((self.cut + 2) % 3, self.cursor)
-                    }
-                    _ => {}
-                }
-                return false;
-            }
-        };
-        if key.modifiers.contains(KeyModifiers::SHIFT) {
-            self.pan(step.map(|step| step * PAN));
-        } else {
-            self.axes().into_iter().zip(step).for_each(|(axis, step)| self.cursor[axis] += step);
-            self.bring_into_sight(self.cursor, 1);
+        if let Event::Key(key) = event {
+            self.steer_by_key(key, position);
         }
-        false
+        event.as_mouse_event().is_some_and(|mouse| self.steer_by_mouse(&mouse))
+    }
+
+    #[expect(clippy::wildcard_enum_match_arm, reason = "other keys do nothing here")]
+    fn steer_by_key(&mut self, key: &KeyEvent, position: &Position) {
+        let in_space = position.rules().dimensions == 3;
+        match key.code {
+            KeyCode::Left | KeyCode::Char('h' | 'H') => self.step([-1, 0], key.modifiers),
+            KeyCode::Right | KeyCode::Char('l' | 'L') => self.step([1, 0], key.modifiers),
+            KeyCode::Up | KeyCode::Char('k' | 'K') => self.step([0, 1], key.modifiers),
+            KeyCode::Down | KeyCode::Char('j' | 'J') => self.step([0, -1], key.modifiers),
+            KeyCode::Char('f') => self.find_angel(position),
+            KeyCode::Char('b') => {
+                if let Some(latest_hit) = recent(position, Side::Devil).next() {
+                    self.point_at(latest_hit);
+                }
+            }
+            KeyCode::Char('>') | KeyCode::PageUp if in_space => self.cursor[self.cut] += 1,
+            KeyCode::Char('<') | KeyCode::PageDown if in_space => self.cursor[self.cut] -= 1,
+            KeyCode::Char('c') | KeyCode::Tab if in_space => {
+                self.cut = (self.cut + 2) % 3;
+                self.centre = self.cursor;
+            }
+            _ => {}
+        }
+    }
+
+    /// Moves the cursor, or with Shift the window.
+    fn step(&mut self, direction: [i32; 2], modifiers: KeyModifiers) {
+        if modifiers.contains(KeyModifiers::SHIFT) {
+            return self.pan(direction.map(|step| step * PAN));
+        }
+        for (axis, step) in self.axes().into_iter().zip(direction) {
+            self.cursor[axis] += step;
+        }
+        self.bring_into_sight(self.cursor, 1);
     }
 
     fn steer_by_mouse(&mut self, mouse: &MouseEvent) -> bool {
-        let (column, row) =
-            (i32::from(mouse.column) - i32::from(self.grid.x), i32::from(mouse.row) - i32::from(self.grid.y));
-        let [columns, rows] = self.size();
-        let over = ((0..2 * columns).contains(&column) && (0..rows).contains(&row)).then(|| self.at(column / 2, row));
-        match (mouse.kind, over) {
+        match (mouse.kind, self.under(mouse)) {
             (MouseEventKind::ScrollUp, _) => self.pan([0, 2]),
             (MouseEventKind::ScrollDown, _) => self.pan([0, -2]),
             (MouseEventKind::ScrollLeft, _) => self.pan([-2, 0]),
             (MouseEventKind::ScrollRight, _) => self.pan([2, 0]),
-            (MouseEventKind::Down(MouseButton::Right), Some(place)) => {
-                (self.cursor, self.centre, self.following) = (place, place, false);
-            }
-            (MouseEventKind::Moved | MouseEventKind::Down(MouseButton::Left), Some(place)) => {
+            (MouseEventKind::Moved, Some(place)) => self.cursor = place,
+            (MouseEventKind::Down(MouseButton::Left), Some(place)) => {
                 self.cursor = place;
-                return mouse.kind != MouseEventKind::Moved;
+                return true;
+            }
+            (MouseEventKind::Down(MouseButton::Right), Some(place)) => {
+                self.cursor = place;
+                self.centre = place;
+                self.following = false;
             }
             _ => {}
         }
         false
+    }
+
+    /// The coordinates of the cell that the mouse is over, if it is over one.
+    fn under(&self, mouse: &MouseEvent) -> Option<[i32; 3]> {
+        let column = i32::from(mouse.column.checked_sub(self.grid.x)?) / 2;
+        let row = i32::from(mouse.row.checked_sub(self.grid.y)?);
+        let [columns, rows] = self.size();
+        if column >= columns || row >= rows {
+            return None;
+        }
+        Some(self.at(column, row))
     }
 
     fn pan(&mut self, step: [i32; 2]) {
