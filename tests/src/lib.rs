@@ -4,9 +4,6 @@
 
 mod binaries;
 mod cluster;
-mod nats;
-mod postgres;
-mod programs;
 mod proxy;
 pub mod schema;
 mod server;
@@ -14,19 +11,14 @@ mod socket;
 mod table;
 mod user;
 
+pub use angel_test_services::{Nats, PATIENCE, Postgres, eventually, free_port, program};
 pub use binaries::{binary, root};
 pub use cluster::{Cluster, Node};
-pub use nats::Nats;
-pub use postgres::Postgres;
-pub use programs::{free_port, program};
 pub use proxy::Proxy;
 pub use server::{Server, Setup};
 pub use socket::Socket;
 pub use table::Table;
-pub use user::{Run, User, eventually};
-
-/// How long a test waits for something that must happen.
-pub const PATIENCE: std::time::Duration = std::time::Duration::from_secs(60);
+pub use user::{Run, User};
 
 /// The values of a text in JSON Lines.
 pub fn json_lines(text: &str) -> Vec<serde_json::Value> {

@@ -122,8 +122,9 @@ impl Proxy {
         self.shared.loss.lock().unwrap().dropped
     }
 
-    /// Ends a cut, a freeze and the dropping of messages. What a freeze held back is delivered.
+    /// Ends every fault, and any wait for an answer to lose. What a freeze held back is delivered.
     pub fn restore(&self) {
+        *self.shared.trap.lock().unwrap() = None;
         self.shared.loss.lock().unwrap().share = 0.0;
         self.shared.link.send_modify(|link| {
             link.cut = false;

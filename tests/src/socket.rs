@@ -1,8 +1,8 @@
 use futures_util::{SinkExt, StreamExt};
 use serde_json::{Value, json};
 use tokio::net::TcpStream;
-use tokio_tungstenite::tungstenite::Message;
 use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
+use tokio_tungstenite::tungstenite::{Error, Message};
 use tokio_tungstenite::{MaybeTlsStream, WebSocketStream};
 
 use crate::PATIENCE;
@@ -25,9 +25,14 @@ pub struct Socket {
 impl Socket {
     /// Connects.
     pub async fn open(url: &str) -> Socket {
+        Socket::try_open(url).await.unwrap()
+    }
+
+    /// Connects to a server that may be down.
+    pub async fn try_open(url: &str) -> Result<Socket, Error> {
         let config = WebSocketConfig::default().read_buffer_size(4096);
-        let (stream, _) = tokio_tungstenite::connect_async_with_config(url, Some(config), true).await.unwrap();
-        Socket { unread: Vec::new(), player: Value::Null, token: String::new(), stream, last_id: 0 }
+        let (stream, _) = tokio_tungstenite::connect_async_with_config(url, Some(config), true).await?;
+        Ok(Socket { unread: Vec::new(), player: Value::Null, token: String::new(), stream, last_id: 0 })
     }
 
     /// Says a hello that must be welcomed.

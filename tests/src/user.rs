@@ -4,12 +4,11 @@ use std::fs::File;
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
-use std::time::{Duration, Instant};
 
 use serde_json::Value;
 use tempfile::{NamedTempFile, TempDir};
 
-use crate::{PATIENCE, Server, binary, json_lines};
+use crate::{Server, binary, eventually, json_lines};
 
 /// Runs `angel` with no variables but `PATH` and its own.
 pub struct User {
@@ -131,18 +130,5 @@ impl Drop for Run {
         if std::thread::panicking() {
             eprintln!("angel printed:\n{:.3000}\nand as errors:\n{:.3000}", self.out(), self.err());
         }
-    }
-}
-
-/// Waits until `look` finds something.
-#[track_caller]
-pub fn eventually<T>(mut look: impl FnMut() -> Option<T>) -> T {
-    let began = Instant::now();
-    loop {
-        if let Some(found) = look() {
-            return found;
-        }
-        assert!(began.elapsed() < PATIENCE, "it never happened");
-        std::thread::sleep(Duration::from_millis(10));
     }
 }

@@ -35,6 +35,11 @@ impl Nats {
         format!("nats://{}", self.address)
     }
 
+    /// The id of its process.
+    pub fn pid(&self) -> u32 {
+        self.process.as_ref().expect("it runs").id()
+    }
+
     /// `kill -9`.
     pub fn crash(&mut self) {
         if let Some(mut process) = self.process.take() {

@@ -23,7 +23,7 @@ impl Postgres {
     /// Starts one with an empty database.
     pub fn start() -> Postgres {
         let mut postgres = Postgres::without_data();
-        let flags = "--no-sync --auth=trust --username=angel --encoding=UTF8 --no-locale --wal-segsize=1 data";
+        let flags = "--no-sync --auth=trust --username=angel --encoding=UTF8--no-locale data";
         run(postgres.tool("initdb").args(flags.split(' ')));
         postgres.restart();
         postgres
@@ -73,7 +73,7 @@ impl Postgres {
         self.crash();
         let log = File::options().create(true).append(true).open(self.folder.path().join("log")).unwrap();
         let mut command = self.tool("postgres");
-        command.args(["-D", "data", "-h", "127.0.0.1", "-p", &self.port, "-k", "", "-c", "shared_buffers=32MB"]);
+        command.args(["-D", "data", "-h", "127.0.0.1", "-p", &self.port, "-k", ""]);
         let mut process = command.stderr(log).spawn().unwrap();
         eventually(|| {
             assert!(process.try_wait().unwrap().is_none(), "PostgreSQL did not start: {}", self.log());
@@ -99,6 +99,11 @@ impl Postgres {
     /// Makes a replica the primary, and waits until it takes writes.
     pub fn promote(&self) {
         assert_eq!(self.sql("SELECT pg_promote()"), "t");
+    }
+
+    /// The id of the process that starts all its others.
+    pub fn pid(&self) -> u32 {
+        self.process.as_ref().expect("it runs").id()
     }
 
     /// All that it has logged.
