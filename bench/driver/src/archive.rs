@@ -38,6 +38,22 @@ pub async fn finished(rig: &Rig, matches: u32) -> Result<PathBuf> {
     Ok(database)
 }
 
+/// A copy that a case may change.
+pub fn copy(database: &Path, copy: &Path) -> Result<()> {
+    std::fs::copy(database, copy)?;
+    Ok(File::open(copy)?.sync_all()?)
+}
+
+/// Makes a database with one finished match of the random bots.
+pub async fn one_long_match(rig: &Rig, plies: u32, database: &Path) -> Result<()> {
+    let record = database.with_extension("jsonl");
+    let rules = json!({"power": 100, "rounds": plies / 2}).to_string();
+    let arena = ["arena", "--angel", "random-angel", "--devil", "random-devil", "--games", "1", "--rules", &rules];
+    output(rig.program("angel").args(arena).arg("--out").arg(&record)).await?;
+    output(rig.program("angel-server").args(["import", "--database"]).arg(database).arg(&record)).await?;
+    Ok(())
+}
+
 /// Gives the one match of a stopped server the log of having been played up to `ply`.
 pub async fn fast_forward(database: &Path, script: Script, ply: u32) -> Result<()> {
     let plies = (0..ply).map(|ply| json!({"ply": [ply, script.cell(ply), 0, 0, 300_000, 300_000]}).to_string());

@@ -12,7 +12,7 @@ use crate::meter::{Meter, Samples};
 use crate::rig::Rig;
 use crate::server::Server;
 use crate::sheet::Cell;
-use crate::wire::{DOOR, Endpoint, Protocol, Script, Table};
+use crate::wire::{AT_ONCE, Endpoint, Protocol, Script, Table};
 
 const ROUNDS: u32 = 100;
 /// A pair that has waited this long for one answer is stuck, and would be missing from the figures.
@@ -30,15 +30,15 @@ pub enum Pace {
 
 pub struct Crowd<'a> {
     server: &'a Server,
-    hall: Arc<Hall>,
+    shared: Arc<Shared>,
     pairs: JoinSet<Result<()>>,
 }
 
 /// What the pairs share.
-struct Hall {
+struct Shared {
     endpoint: Endpoint,
     pace: Pace,
-    door: Semaphore,
+    connecting: Semaphore,
     seated: Barrier,
     notes: Mutex<Notes>,
 }
@@ -52,16 +52,27 @@ struct Notes {
 impl<'a> Crowd<'a> {
     /// Returns once every pair is seated and the server has warmed up.
     pub async fn gather(rig: &Rig, server: &'a Server, pairs: u32, pace: Pace) -> Result<Crowd<'a>> {
-        let hall = Arc::new(Hall {
-            endpoint: server.endpoint.clone(),
+        Crowd::gather_at(rig, server, server.endpoint.clone(), pairs, pace).await
+    }
+
+    /// Likewise, where `server` is only one of the nodes behind `endpoint`.
+    pub async fn gather_at(
+        rig: &Rig,
+        server: &'a Server,
+        endpoint: Endpoint,
+        pairs: u32,
+        pace: Pace,
+    ) -> Result<Crowd<'a>> {
+        let shared = Arc::new(Shared {
+            endpoint,
             pace,
-            door: Semaphore::new(DOOR),
+            connecting: Semaphore::new(AT_ONCE),
             seated: Barrier::new(pairs as usize + 1),
             notes: Mutex::new(Notes { latencies: Samples::default(), waiting: vec![None; pairs as usize] }),
         });
-        let pairs = (0..pairs).map(|number| hall.clone().pair(number)).collect();
-        let mut crowd = Crowd { server, hall: hall.clone(), pairs };
-        crowd.unless_failed(hall.seated.wait()).await?;
+        let pairs = (0..pairs).map(|number| shared.clone().pair(number)).collect();
+        let mut crowd = Crowd { server, shared: shared.clone(), pairs };
+        crowd.unless_failed(shared.seated.wait()).await?;
         crowd.unless_failed(sleep(rig.seconds(2.0))).await?;
         Ok(crowd)
     }
@@ -73,10 +84,10 @@ impl<'a> Crowd<'a> {
 
     /// The figures of the play beside some work, and the result of that work.
     pub async fn measure_during<T>(&mut self, work: impl Future<Output = T>) -> Result<(Vec<Cell>, T)> {
-        self.hall.notes().latencies = Samples::default();
+        self.shared.notes().latencies = Samples::default();
         let meter = Meter::start(self.server)?;
         let result = self.unless_failed(work).await?;
-        let mut notes = self.hall.notes();
+        let mut notes = self.shared.notes();
         let stuck = notes.waiting.iter().flatten().filter(|since| since.elapsed() > STUCK).count();
         // A saturated Colyseus leaves new connections waiting. That only spares it work, so it is let pass.
         ensure!(
@@ -94,8 +105,8 @@ impl<'a> Crowd<'a> {
     }
 }
 
-impl Hall {
-    async fn pair(self: Arc<Hall>, number: u32) -> Result<()> {
+impl Shared {
+    async fn pair(self: Arc<Shared>, number: u32) -> Result<()> {
         let mut table = self.seat(number).await?;
         table.wait(self.seated.wait()).await?;
         let mut dice = fastrand::Rng::with_seed(number.into());
@@ -117,7 +128,7 @@ impl Hall {
     }
 
     async fn seat(&self, number: u32) -> Result<Table> {
-        let _permit = self.door.acquire().await?;
+        let _permit = self.connecting.acquire().await?;
         if let Pace::Idle = self.pace {
             let mut table = Table::open(&self.endpoint, Script::classic(ROUNDS)).await?;
             table.play().await?;

@@ -2,7 +2,7 @@
 
 use std::fs::read_to_string;
 use std::io::Write;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 
@@ -20,6 +20,24 @@ pub fn describe(rig: &Rig) -> Result<String> {
         "{cpu}, {cores} cores, {gib:.0} GiB; appending 4 KiB and syncing takes {sync} ms. \
          Load average at the start: {load}. Runs behind each median: {runs}.{smoke}"
     ))
+}
+
+/// The time that a process and its children have run, those that have exited included.
+pub fn cpu_of_family(pid: u32) -> Result<Duration> {
+    const TICK: Duration = Duration::from_millis(10);
+    let mut total = Duration::ZERO;
+    for entry in std::fs::read_dir("/proc")? {
+        let Ok(stat) = read_to_string(entry?.path().join("stat")) else { continue };
+        let Some((start, rest)) = stat.rsplit_once(") ") else { continue };
+        // These are the fields from the third on: the parent is the 4th, and the times are the 14th to the 17th.
+        let fields: Vec<_> = rest.split(' ').collect();
+        if start.starts_with(&format!("{pid} ")) || fields[1] == pid.to_string() {
+            for ticks in &fields[11..=14] {
+                total += TICK * ticks.parse()?;
+            }
+        }
+    }
+    Ok(total)
 }
 
 /// A size from one of the `key: value` files in /proc.

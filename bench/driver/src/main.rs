@@ -30,7 +30,9 @@ async fn main() -> ExitCode {
 async fn run() -> Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     if let Some(("--needs", names)) = arguments.split_first().map(|(first, rest)| (first.as_str(), rest)) {
-        println!("{}", if choose(names)?.iter().any(|case| case.has_peers) { "peers" } else { "" });
+        for case in choose(names)? {
+            println!("{}", case.needs);
+        }
         return Ok(());
     }
     let (cases, rig, mut failed) = (choose(&arguments)?, Rig::from_environment()?, Vec::new());

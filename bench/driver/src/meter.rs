@@ -52,6 +52,11 @@ impl Samples {
         self.add(time.as_secs_f64() * 1e3);
     }
 
+    /// In the order of adding.
+    pub fn values(&self) -> &[f64] {
+        &self.0
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }

@@ -16,6 +16,10 @@ pub struct Rig {
     pub scale: f64,
     /// The folder with `angel-server` and `angel`.
     pub binaries: PathBuf,
+    /// The `angel-server` of the last release.
+    pub released: Option<PathBuf>,
+    /// The only flood to measure.
+    pub flood: Option<String>,
     /// The folder with the peers' scripts.
     pub peers: PathBuf,
     /// A folder that `bench/run` removes at its end.
@@ -29,6 +33,8 @@ impl Rig {
             runs: setting("BENCH_RUNS")?.unwrap_or(3),
             scale: setting("BENCH_SCALE")?.unwrap_or(1.0),
             binaries: folder("BENCH_BINARIES")?,
+            released: setting("BENCH_RELEASED")?,
+            flood: setting("BENCH_FLOOD")?,
             peers: folder("BENCH_PEERS")?,
             scratch: folder("BENCH_SCRATCH")?,
         };

@@ -37,11 +37,22 @@ impl Sheet {
         eprintln!("  {row}: {}", shown.join("; "));
     }
 
-    pub fn median(&self, row: &str, heading: &str) -> f64 {
+    fn samples(&self, row: &str, heading: &str) -> &Samples {
         let (_, cells) = self.rows.iter().find(|(name, _)| name == row).expect("the case recorded this row");
-        cells[self.column(heading).expect("the case has this column")].median()
+        &cells[self.column(heading).expect("the case has this column")]
     }
 
+    pub fn median(&self, row: &str, heading: &str) -> f64 {
+        self.samples(row, heading).median()
+    }
+
+    /// The least ratio of two rows within any one run.
+    pub fn least_ratio(&self, heading: &str, over: &str, under: &str) -> f64 {
+        let runs = self.samples(over, heading).values().iter().zip(self.samples(under, heading).values());
+        runs.map(|(over, under)| over / under).fold(f64::INFINITY, f64::min)
+    }
+
+    /// The ratio of two rows' medians.
     pub fn ratio(&self, heading: &str, over: &str, under: &str) -> f64 {
         self.median(over, heading) / self.median(under, heading)
     }

@@ -39,7 +39,7 @@ async fn served(rig: &Rig, at_once: u32, games: u32) -> Result<f64> {
     let (server, tokens) = (Server::fresh(rig, Kind::Angel).await?, rig.new_folder()?);
     let bot = async |strategy| {
         let mut command = rig.program("angel");
-        command.env("ANGEL_CONFIG_DIR", &tokens).env("ANGEL_SERVER", server.endpoint.address.to_string());
+        command.env("ANGEL_CONFIG_DIR", &tokens).env("ANGEL_SERVER", server.endpoint.next_address().to_string());
         command.args(["bot", strategy, "--json", "--games", &games.to_string(), "--concurrency", &at_once.to_string()]);
         output(&mut command).await
     };

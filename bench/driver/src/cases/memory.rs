@@ -6,7 +6,7 @@ use crate::meter::MEMORY;
 use crate::rig::Rig;
 use crate::server::{Kind, Server};
 use crate::sheet::{Sheet, grouped};
-use crate::wire::{DOOR, Script, Table, together};
+use crate::wire::{AT_ONCE, Script, Table, together};
 
 const PAIRS: u32 = 100;
 const ROUNDS: u32 = 2;
@@ -21,7 +21,7 @@ pub async fn run(rig: &Rig) -> Result<Sheet> {
     for _ in 0..rig.runs {
         let server = Server::fresh(rig, Kind::Angel).await?;
         let open = |_| Table::open(&server.endpoint, Script::classic(ROUNDS));
-        let (mut tables, mut done) = (together(DOOR, (0..PAIRS).map(open)).await?, 0);
+        let (mut tables, mut done) = (together(AT_ONCE, (0..PAIRS).map(open)).await?, 0);
         for (stage, row) in stages.into_iter().zip(&rows) {
             together(PAIRS as usize, tables.iter_mut().map(|table| finish(table, stage - done))).await?;
             sheet.record(row, [(MEMORY, server.mib()?)]);

@@ -3,6 +3,8 @@
 
 mod arena;
 mod beside;
+mod cluster;
+mod floods;
 mod history;
 mod memory;
 mod paced;
@@ -21,13 +23,14 @@ type Run = fn(&Rig) -> LocalBoxFuture<Result<Sheet>>;
 
 pub struct Case {
     pub name: &'static str,
-    pub has_peers: bool,
+    /// What `bench/run` must prepare for it.
+    pub needs: &'static str,
     pub run: Run,
 }
 
 pub const CASES: &[Case] = &[
-    with_peers("cpu-100", |rig| Box::pin(peers::cpu_100(rig))),
-    with_peers("cpu-1000", |rig| Box::pin(peers::cpu_1000(rig))),
+    Case { name: "cpu-100", needs: "peers released", run: |rig| Box::pin(peers::cpu_100(rig)) },
+    Case { name: "cpu-1000", needs: "peers released", run: |rig| Box::pin(peers::cpu_1000(rig)) },
     with_peers("latency", |rig| Box::pin(peers::latency(rig))),
     with_peers("idle", |rig| Box::pin(peers::idle(rig))),
     alone("paced", |rig| Box::pin(paced::run(rig))),
@@ -38,15 +41,19 @@ pub const CASES: &[Case] = &[
     alone("memory", |rig| Box::pin(memory::run(rig))),
     alone("arena", |rig| Box::pin(arena::run(rig))),
     alone("house", |rig| Box::pin(beside::house(rig))),
+    alone("floods", |rig| Box::pin(floods::run(rig))),
+    with_peers("cluster-cpu", |rig| Box::pin(cluster::cpu(rig))),
+    alone("cluster-latency", |rig| Box::pin(cluster::latency(rig))),
+    alone("takeover", |rig| Box::pin(cluster::takeover(rig))),
     // Before the export, whose players add matches to the database that the two share.
     alone("history", |rig| Box::pin(history::run(rig))),
     alone("export", |rig| Box::pin(beside::export(rig))),
 ];
 
 const fn with_peers(name: &'static str, run: Run) -> Case {
-    Case { name, has_peers: true, run }
+    Case { name, needs: "peers", run }
 }
 
 const fn alone(name: &'static str, run: Run) -> Case {
-    Case { name, has_peers: false, run }
+    Case { name, needs: "", run }
 }

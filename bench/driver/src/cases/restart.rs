@@ -8,7 +8,7 @@ use crate::meter::MEMORY;
 use crate::rig::Rig;
 use crate::server::{Kind, Server};
 use crate::sheet::{Sheet, grouped};
-use crate::wire::{DOOR, Script, Table, angel, together};
+use crate::wire::{AT_ONCE, Script, Table, angel, together};
 
 const READY: &str = "s until it listens";
 const BACK: &str = "s until all players are back";
@@ -21,7 +21,7 @@ pub async fn run(rig: &Rig) -> Result<Sheet> {
     let mut sheet = Sheet::new(caption, "server", &[READY, BACK, MEMORY]);
     let mut server = Server::start(rig, Kind::Angel, &database).await?;
     let script = Script::classic(PLIES * rig.runs);
-    let mut tables = together(DOOR, (0..matches).map(|_| Table::open(&server.endpoint, script))).await?;
+    let mut tables = together(AT_ONCE, (0..matches).map(|_| Table::open(&server.endpoint, script))).await?;
     for _ in 0..rig.runs {
         for _ in 0..PLIES {
             together(1000, tables.iter_mut().map(Table::play)).await?;
@@ -29,7 +29,7 @@ pub async fn run(rig: &Rig) -> Result<Sheet> {
         server.kill().await?;
         let began = Instant::now();
         server = Server::start(rig, Kind::Angel, &database).await?;
-        together(DOOR, tables.iter_mut().map(|table| angel::rejoin(table, &server.endpoint))).await?;
+        together(AT_ONCE, tables.iter_mut().map(|table| angel::rejoin(table, &server.endpoint))).await?;
         let (ready, back) = (server.startup.as_secs_f64(), began.elapsed().as_secs_f64());
         sheet.record(Kind::Angel.name(), [(READY, ready), (BACK, back), (MEMORY, server.mib()?)]);
     }

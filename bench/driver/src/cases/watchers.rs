@@ -9,7 +9,7 @@ use crate::meter::{CPU, MEMORY, Meter, P50, P99, Samples};
 use crate::rig::Rig;
 use crate::server::{Kind, Server};
 use crate::sheet::{Sheet, grouped};
-use crate::wire::{DOOR, Script, Table, angel, together};
+use crate::wire::{AT_ONCE, Script, Table, angel, together};
 
 const ALL_P50: &str = "p50 ms to the last watcher";
 const ALL_P99: &str = "p99 ms to the last watcher";
@@ -21,7 +21,7 @@ pub async fn run(rig: &Rig) -> Result<Sheet> {
     for _ in 0..rig.runs {
         let server = Server::fresh(rig, Kind::Angel).await?;
         let mut table = Table::open(&server.endpoint, Script::classic(plies)).await?;
-        let mut audience = together(DOOR, (0..watchers).map(|_| angel::watch(&server.endpoint, &table.id))).await?;
+        let mut audience = together(AT_ONCE, (0..watchers).map(|_| angel::watch(&server.endpoint, &table.id))).await?;
         let (meter, mut to_opponent, mut to_all) = (Meter::start(&server)?, Samples::default(), Samples::default());
         for ply in 0..plies {
             let sent = Instant::now();

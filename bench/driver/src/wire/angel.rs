@@ -7,7 +7,7 @@ use tokio_tungstenite::tungstenite::Message;
 
 use super::{ANGEL, DEVIL, Endpoint, Seat, Socket, Table, field, refusal};
 
-const PATH: &str = "/api/v1/ws";
+pub const PATH: &str = "/api/v1/ws";
 
 /// As much of a message as the driver reads for every move.
 #[derive(Deserialize)]
@@ -26,7 +26,23 @@ async fn expect(socket: &mut Socket, kind: &str) -> Result<Value> {
     socket.until(|data| Ok((event(data)?.kind == kind).then(|| serde_json::from_slice(data)).transpose()?)).await
 }
 
-async fn ask(socket: &mut Socket, request: Value, answer: &str) -> Result<Value> {
+/// Any message, an error included.
+pub async fn next(socket: &mut Socket) -> Result<Value> {
+    socket.until(|data| Ok(Some(serde_json::from_slice(data)?))).await
+}
+
+/// Sends a request that has an `id`, and says whether it was not refused. The answer is not decoded: it may be long.
+pub async fn is_served(socket: &mut Socket, request: &str) -> Result<bool> {
+    socket.send(request).await?;
+    let verdict = |data: &[u8]| {
+        let text = std::str::from_utf8(data)?;
+        Ok(text.contains(r#""re":"#).then(|| !text.contains(r#""type":"error""#)))
+    };
+    socket.until(|data| verdict(data)).await
+}
+
+/// Sends a request, and waits for a message of the type `answer`.
+pub async fn ask(socket: &mut Socket, request: Value, answer: &str) -> Result<Value> {
     socket.send(request.to_string()).await?;
     expect(socket, answer).await
 }
@@ -35,6 +51,10 @@ async fn sign_in(endpoint: &Endpoint, token: Option<&str>) -> Result<Seat> {
     let mut socket = Socket::open(endpoint, PATH).await?;
     let welcome = ask(&mut socket, json!({"type": "hello", "bot": true, "token": token}), "welcome").await?;
     Ok(Seat { socket, secret: field(&welcome, "token")? })
+}
+
+pub async fn new_player(endpoint: &Endpoint) -> Result<Socket> {
+    Ok(sign_in(endpoint, None).await?.socket)
 }
 
 pub(super) async fn start(table: &mut Table) -> Result<()> {
@@ -67,6 +87,15 @@ pub async fn rejoin(table: &mut Table, endpoint: &Endpoint) -> Result<()> {
     Ok(())
 }
 
+/// Waits until another node has taken the match over, and checks that it is where it was.
+pub async fn await_takeover(table: &mut Table) -> Result<()> {
+    for seat in &mut table.seats {
+        let ply = &expect(&mut seat.socket, "state").await?["ply"];
+        ensure!(*ply == table.ply, "match {} was taken over at ply {ply}, not {}", table.id, table.ply);
+    }
+    Ok(())
+}
+
 pub async fn watch(endpoint: &Endpoint, id: &str) -> Result<Socket> {
     let mut socket = Socket::open(endpoint, PATH).await?;
     ask(&mut socket, json!({"type": "watch", "match": id}), "state").await?;
@@ -75,7 +104,7 @@ pub async fn watch(endpoint: &Endpoint, id: &str) -> Result<Socket> {
 
 /// Has the strongest house bots play each other, as fast as the server allows, until this is dropped.
 pub async fn exhibit(endpoint: &Endpoint, on_move: impl Fn()) -> Result<()> {
-    let mut socket = sign_in(endpoint, None).await?.socket;
+    let mut socket = new_player(endpoint).await?;
     let exhibition = json!({"angel": "sharp-angel", "devil": "sharp-devil", "pace_ms": 10});
     let ended = |data: &[u8]| {
         let kind = event(data)?.kind;

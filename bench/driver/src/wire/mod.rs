@@ -18,7 +18,7 @@ const DEVIL: usize = 0;
 const ANGEL: usize = 1;
 
 /// How many connect at once, which keeps within every server's listen backlog.
-pub const DOOR: usize = 32;
+pub const AT_ONCE: usize = 32;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Protocol {

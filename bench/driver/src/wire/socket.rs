@@ -15,9 +15,10 @@ pub struct Socket {
 }
 
 impl Socket {
-    pub(super) async fn open(&Endpoint { protocol, address, .. }: &Endpoint, path: &str) -> Result<Socket> {
-        let stream = TcpStream::connect(address).await?;
-        stream.set_nodelay(true)?;
+    pub async fn open(endpoint: &Endpoint, path: &str) -> Result<Socket> {
+        let protocol = endpoint.protocol;
+        let stream = endpoint.connect().await?;
+        let address = stream.peer_addr()?;
         // This buffer is zeroed for every read, so it should be small; but boardgame.io sends whole states.
         let size = if protocol == Protocol::Boardgame { 4096 } else { 1024 };
         let config = WebSocketConfig::default().read_buffer_size(size).write_buffer_size(0);
@@ -25,7 +26,7 @@ impl Socket {
         Ok(Socket { stream, protocol })
     }
 
-    pub(super) async fn send(&mut self, message: impl Into<Message>) -> Result<()> {
+    pub async fn send(&mut self, message: impl Into<Message>) -> Result<()> {
         Ok(self.stream.send(message.into()).await?)
     }
 
