@@ -26,6 +26,17 @@ pub enum Event {
     },
 }
 
+impl Event {
+    /// Milliseconds since the match was created.
+    pub(crate) fn elapsed_ms(&self) -> u64 {
+        match *self {
+            Event::Started { elapsed_ms } | Event::Ended { elapsed_ms, .. } => elapsed_ms,
+            Event::Ply(ply) => ply.timing.elapsed_ms,
+            Event::Host(intervention) => intervention.elapsed_ms,
+        }
+    }
+}
+
 /// One cell chosen by one side. There are millions, so it is stored as a bare list:
 /// `[number, cell, elapsed_ms, spent_ms, angel_ms, devil_ms]`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

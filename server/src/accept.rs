@@ -53,9 +53,9 @@ pub(crate) async fn accept(app: &Arc<App>, listener: TcpListener, router: Router
     loop {
         match listener.accept().await {
             Ok((stream, from)) => match admit(app, from.ip()) {
-                Ok(peer) => drop(app.tasks.spawn(serve(app.clone(), stream, peer, router.clone()))),
+                Ok(peer) => drop(app.tasks.tracker.spawn(serve(app.clone(), stream, peer, router.clone()))),
                 Err(refusal) => {
-                    drop(app.tasks.spawn(turn_away(stream, refusal, app.limits.turned_away.enter(()).ok())))
+                    drop(app.tasks.tracker.spawn(turn_away(stream, refusal, app.limits.turned_away.enter(()).ok())))
                 }
             },
             Err(error) => {
@@ -96,7 +96,7 @@ async fn serve(app: Arc<App>, stream: TcpStream, peer: Peer, router: Router) {
     let mut http = http1::Builder::new();
     http.timer(TokioTimer::new()).header_read_timeout(HEADER_TIMEOUT).max_buf_size(MAX_HEADER_BYTES);
     let mut connection = pin!(http.serve_connection(TokioIo::new(stream), service).with_upgrades());
-    if app.stop.run_until_cancelled(connection.as_mut()).await.is_none() {
+    if app.tasks.stop.run_until_cancelled(connection.as_mut()).await.is_none() {
         connection.as_mut().graceful_shutdown();
         let _ = connection.await;
     }

@@ -1,69 +1,140 @@
-//! Everything that the parts of a running server share.
+//! The wiring: builds the floors of a server from the bottom up, starts their tasks, and stops them.
 
-use std::collections::HashMap;
 use std::sync::Arc;
-use std::time::SystemTime;
+use std::time::Duration;
 
-use angel_protocol::{Player, Timestamp};
-use tokio_util::sync::CancellationToken;
-use tokio_util::task::TaskTracker;
-
-use crate::Config;
 use crate::access::Access;
+use crate::bus::Bus;
+use crate::config::Config;
 use crate::contests::Contests;
 use crate::limits::Limits;
 use crate::lobby::Lobby;
-use crate::matches::Directory;
+use crate::matches::{Matches, Ports};
 use crate::memory::Memory;
 use crate::metrics::Metrics;
-use crate::players::{self, Presence};
+use crate::players::Players;
 use crate::pool::Pools;
-use crate::store::{Shutdown, Store};
+use crate::registry::Registry;
+use crate::socket::{self, Sockets, Throttle};
+use crate::store::{self, Store};
+use crate::tasks::Tasks;
+use crate::time::Uptime;
 
+/// How long a stop waits for peers to take their last bytes.
+const STOP_TIMEOUT: Duration = Duration::from_secs(3);
+
+/// The parts of a running server.
 pub(crate) struct App {
     pub(crate) config: Config,
     pub(crate) store: Store,
-    pub(crate) directory: Directory,
-    pub(crate) presence: Presence,
-    pub(crate) lobby: Lobby,
-    pub(crate) contests: Contests,
-    pub(crate) access: Access,
-    pub(crate) limits: Limits,
+    pub(crate) registry: Arc<Registry>,
+    pub(crate) limits: Arc<Limits>,
     pub(crate) metrics: Arc<Metrics>,
-    /// Each house bot's player, by the bot's name.
-    pub(crate) house: HashMap<&'static str, Player>,
-    pub(crate) pools: Pools,
-    pub(crate) memory: Memory,
-    pub(crate) stop: CancellationToken,
-    /// Everything that a clean stop waits for.
-    pub(crate) tasks: TaskTracker,
+    pub(crate) pools: Arc<Pools>,
+    pub(crate) memory: Arc<Memory>,
+    pub(crate) matches: Arc<Matches>,
+    pub(crate) players: Arc<Players>,
+    pub(crate) lobby: Arc<Lobby>,
+    pub(crate) contests: Arc<Contests>,
+    pub(crate) access: Arc<Access>,
+    pub(crate) sockets: Arc<Sockets>,
+    pub(crate) tasks: Tasks,
+    uptime: Arc<Uptime>,
 }
 
 impl App {
-    pub(crate) async fn open(config: Config) -> anyhow::Result<(Arc<App>, Shutdown)> {
-        let metrics = Arc::<Metrics>::default();
-        let (store, keeper) = Store::open(&config.database, metrics.clone(), crate::ratings::RULE).await?;
+    /// Opens the database and resumes the unfinished matches.
+    pub(crate) async fn open(config: Config) -> anyhow::Result<(Arc<App>, store::Shutdown)> {
+        let tasks = Tasks::default();
+        let metrics = Arc::new(Metrics::default());
+        let limits = Arc::new(Limits::new(&config));
+        let pools = Arc::new(Pools::new()?);
+        let memory = Arc::new(Memory::new(config.memory_mb));
+        let uptime = Arc::new(Uptime::new());
+
+        let (store, shutdown) = Store::open(&config.database, metrics.clone(), crate::ratings::RULE).await?;
+        let bus = Arc::new(Bus::default());
+        let registry = Arc::new(Registry::default());
+
+        let ports = Ports {
+            store: store.clone(),
+            bus: bus.clone(),
+            registry: registry.clone(),
+            uptime: uptime.clone(),
+            pools: pools.clone(),
+            memory: memory.clone(),
+            metrics: metrics.clone(),
+            stop: tasks.stop.clone(),
+        };
+        let patience = Duration::from_secs(config.waiting_seconds);
+        let matches = Arc::new(Matches::new(ports, limits.clone(), patience).await?);
+
+        let players =
+            Arc::new(Players::new(store.clone(), bus.clone(), registry.clone(), matches.clone(), limits.clone()));
+        let lobby = Arc::new(Lobby::new(store.clone(), bus.clone(), registry.clone()));
+        let readers = pools.readers.clone();
+        let contests =
+            Contests::new(store.clone(), registry.clone(), matches.clone(), limits.clone(), readers, tasks.clone());
+        let access = Arc::new(Access::new(store.clone(), bus.clone(), !config.no_rate_limits).await?);
+
+        let services = socket::Services {
+            bus,
+            registry: registry.clone(),
+            matches: matches.clone(),
+            players: players.clone(),
+            lobby: lobby.clone(),
+            limits: limits.clone(),
+            uptime: uptime.clone(),
+            decoders: pools.readers.clone(),
+            throttle: Throttle::new(),
+        };
+        let sockets = Sockets {
+            services: Arc::new(services),
+            access: access.clone(),
+            tasks: tasks.clone(),
+            ping_interval: Duration::from_secs(config.ping_seconds),
+        };
+
+        let resumed = matches.resume().await?;
+        if resumed > 0 {
+            tracing::info!("resumed {resumed} unfinished matches");
+        }
         let app = App {
-            directory: Directory::default(),
-            presence: Presence::default(),
-            lobby: Lobby::default(),
-            contests: Contests::default(),
-            access: Access::new(store.host_token(), store.join_code().await?),
-            limits: Limits::new(&config),
-            house: players::house_players(&store).await?,
-            pools: Pools::new()?,
-            memory: Memory::new(config.memory_mb),
-            stop: CancellationToken::new(),
-            tasks: TaskTracker::new(),
             config,
             store,
+            registry,
+            limits,
             metrics,
+            pools,
+            memory,
+            matches,
+            players,
+            lobby,
+            contests: Arc::new(contests),
+            access,
+            sockets: Arc::new(sockets),
+            tasks,
+            uptime,
         };
-        Ok((Arc::new(app), keeper))
+        Ok((Arc::new(app), shutdown))
     }
-}
 
-/// The wall clock. It only dates things; thinking time is measured apart from it.
-pub(crate) fn now() -> Timestamp {
-    SystemTime::now().into()
+    /// Starts the background work. No clock runs before this.
+    pub(crate) fn start(&self) {
+        self.tasks.supervise("keeps the time", &self.uptime, Uptime::keep_running);
+        self.tasks.supervise("follows storage", &self.matches, Matches::follow_storage);
+        self.tasks.supervise("publishes the lobby", &self.lobby, Lobby::publish);
+        self.tasks.supervise("directs contests", &self.contests, Contests::direct);
+        self.tasks.supervise("pings connections", &self.sockets, Sockets::heartbeat);
+        self.tasks.supervise("forgets idle rates", &self.limits, Limits::forget_idle);
+    }
+
+    /// Tells the sockets, stops the rooms, and waits for the requests under way.
+    pub(crate) async fn stop(&self) {
+        self.tasks.stop.cancel();
+        self.sockets.close_all();
+        self.matches.stop().await;
+        self.tasks.tracker.close();
+        let _ = tokio::time::timeout(STOP_TIMEOUT, self.tasks.tracker.wait()).await;
+    }
 }

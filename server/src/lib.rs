@@ -1,11 +1,13 @@
 //! A game server for Conway's Angel Problem that stores every move before it announces it.
 //!
-//! The way of a move is `socket` → `matches` → `store` → each listener's `socket`. The `http` module
+//! The way of a move is `socket` → `matches` → `store` → `bus` → each listener's `socket`. The `http` module
 //! reads what they have stored. `docs/architecture.md` in the repository is the map.
 
 mod accept;
 mod access;
 mod app;
+mod bus;
+mod caller;
 mod config;
 mod contests;
 mod fair;
@@ -17,41 +19,37 @@ mod lobby;
 mod matches;
 mod memory;
 mod metrics;
-mod outbox;
 mod picture;
 mod players;
 mod pool;
 mod ratings;
+mod registry;
 mod rehearse;
+mod shared_read;
 mod socket;
 mod store;
 mod table;
+mod tasks;
+mod time;
 
 use std::net::SocketAddr;
 use std::sync::Arc;
-use std::time::Duration;
 
 use tokio::net::TcpListener;
-use tokio::runtime::RuntimeFlavor;
 
 use app::App;
 pub use config::Config;
 pub use import::import;
-use outbox::Closing;
 pub use rehearse::Rehearsal;
 pub use store::{Database, host_token};
 
-/// How long a stop waits for peers to take their last bytes.
-const FAREWELL: Duration = Duration::from_secs(3);
-
 /// A server that has its port and its database.
 ///
-/// It needs a current-thread runtime: sockets and matches share one thread, since a hop between threads
-/// costs more than a move does, and what they do between two waits is therefore one step to all others.
+/// It runs on any tokio runtime. One thread costs least, since a hop between threads costs more than a move does.
 /// Storage, bots and analysis have threads of their own.
 pub struct Server {
     app: Arc<App>,
-    keeper: store::Shutdown,
+    store: store::Shutdown,
     listener: TcpListener,
     address: SocketAddr,
 }
@@ -59,13 +57,10 @@ pub struct Server {
 impl Server {
     /// Takes the port, opens the database and resumes the unfinished matches.
     pub async fn start(config: Config) -> anyhow::Result<Server> {
-        let one_thread = tokio::runtime::Handle::current().runtime_flavor() == RuntimeFlavor::CurrentThread;
-        anyhow::ensure!(one_thread, "the server needs a current-thread runtime");
         // The port comes first, so that a busy one leaves no new database behind.
         let listener = accept::listen(&config.listen).await?;
-        let (app, keeper) = App::open(config).await?;
-        matches::resume(&app).await?;
-        Ok(Server { app, keeper, address: listener.local_addr()?, listener })
+        let (app, store) = App::open(config).await?;
+        Ok(Server { app, store, address: listener.local_addr()?, listener })
     }
 
     /// Where it listens.
@@ -75,18 +70,13 @@ impl Server {
 
     /// Serves until `stop` is ready, and then stops cleanly.
     pub async fn run(self, stop: impl Future<Output = ()>) {
-        let Server { app, keeper, listener, .. } = self;
-        app.tasks.spawn(socket::heartbeat(app.clone()));
-        app.tasks.spawn(lobby::publish(app.clone()));
-        app.tasks.spawn(contests::direct(app.clone()));
+        let Server { app, store, listener, .. } = self;
+        app.start();
         tokio::select! {
             () = accept::accept(&app, listener, http::router(&app)) => {}
             () = stop => {}
         }
-        app.stop.cancel();
-        app.presence.each_socket(|outbox| outbox.close(Closing::Stopping));
-        app.tasks.close();
-        let _ = tokio::time::timeout(FAREWELL, app.tasks.wait()).await;
-        keeper.finish().await;
+        app.stop().await;
+        store.finish().await;
     }
 }

@@ -5,27 +5,30 @@ use std::hash::Hash;
 use std::net::{IpAddr, Ipv6Addr};
 use std::num::NonZeroU32;
 use std::sync::Arc;
+use std::time::Duration;
 
 use angel_protocol::{Code, Refusal, Rules};
 use governor::{DefaultKeyedRateLimiter, Quota};
 use parking_lot::Mutex;
 use uuid::Uuid;
 
-use crate::Config;
+use crate::config::Config;
+
+const FORGET_INTERVAL: Duration = Duration::from_secs(30);
 
 pub(crate) struct Limits {
-    pub(crate) connections: Gauge<()>,
-    pub(crate) connections_per_address: Gauge<IpAddr>,
+    pub(crate) connections: CountedCap<()>,
+    pub(crate) connections_per_address: CountedCap<IpAddr>,
     /// Connections past a cap, whose requests are awaited so that they can be answered.
-    pub(crate) turned_away: Gauge<()>,
-    pub(crate) exports: Gauge<()>,
-    pub(crate) exports_per_address: Gauge<IpAddr>,
+    pub(crate) turned_away: CountedCap<()>,
+    pub(crate) exports: CountedCap<()>,
+    pub(crate) exports_per_address: CountedCap<IpAddr>,
     pub(crate) matches: Cap,
     pub(crate) matches_per_player: Cap,
-    pub(crate) matches_per_address: Gauge<IpAddr>,
+    pub(crate) matches_per_address: CountedCap<IpAddr>,
     pub(crate) house_games: Cap,
-    pub(crate) house_games_per_address: Gauge<IpAddr>,
-    pub(crate) studies_per_address: Gauge<IpAddr>,
+    pub(crate) house_games_per_address: CountedCap<IpAddr>,
+    pub(crate) studies_per_address: CountedCap<IpAddr>,
     pub(crate) house_games_per_player: Cap,
     pub(crate) watches: Cap,
     /// HTTP requests, and socket messages other than moves.
@@ -45,29 +48,29 @@ pub(crate) struct Limits {
 
 impl Limits {
     pub(crate) fn new(config: &Config) -> Limits {
-        let on = !config.no_rate_limits;
-        let each = |most, what| Cap { most: if on { most } else { usize::MAX }, what };
+        let limited = !config.no_rate_limits;
+        let per_client = |most, what| Cap { most: if limited { most } else { usize::MAX }, what };
         Limits {
-            connections: Gauge::new(Cap { most: config.max_connections, what: "connections to this server" }),
-            connections_per_address: Gauge::new(each(1000, "connections from one address")),
-            turned_away: Gauge::new(Cap { most: 256, what: "connections being turned away" }),
-            exports: Gauge::new(Cap { most: 64, what: "exports at once" }),
-            exports_per_address: Gauge::new(each(16, "exports at once to one address")),
+            connections: CountedCap::new(Cap { most: config.max_connections, what: "connections to this server" }),
+            connections_per_address: CountedCap::new(per_client(1000, "connections from one address")),
+            turned_away: CountedCap::new(Cap { most: 256, what: "connections being turned away" }),
+            exports: CountedCap::new(Cap { most: 64, what: "exports at once" }),
+            exports_per_address: CountedCap::new(per_client(16, "exports at once to one address")),
             matches: Cap { most: config.max_matches, what: "unfinished matches on this server" },
-            matches_per_player: each(100, "unfinished matches for one player"),
-            matches_per_address: Gauge::new(each(2000, "unfinished matches made from one address")),
-            house_games_per_address: Gauge::new(each(300, "matches of house bots made from one address")),
-            studies_per_address: Gauge::new(each(128, "analyses and pictures at once for one address")),
+            matches_per_player: per_client(100, "unfinished matches for one player"),
+            matches_per_address: CountedCap::new(per_client(2000, "unfinished matches made from one address")),
+            house_games_per_address: CountedCap::new(per_client(300, "matches of house bots made from one address")),
+            studies_per_address: CountedCap::new(per_client(128, "analyses and pictures at once for one address")),
             house_games: Cap { most: config.max_house_games, what: "matches of house bots on this server" },
-            house_games_per_player: each(16, "matches of house bots for one player"),
-            watches: each(100, "watched matches on one connection"),
-            requests: Rate::new(on, 10_000, 30_000, "requests from this address"),
-            studies: Rate::new(on, 200, 120, "analyses and animations from this address"),
-            given_plies: Rate::new(on, 300_000, 100_000, "plies in openings from this address"),
-            new_players: Rate::new(on, 300, 20, "new players from this address"),
-            new_matches: Rate::new(on, 200, 1200, "new matches from this player"),
-            renames: Rate::new(on, 10, 1, "changes of name"),
-            entries: Rate::new(on, 30, 10, "contest entries from this player"),
+            house_games_per_player: per_client(16, "matches of house bots for one player"),
+            watches: per_client(100, "watched matches on one connection"),
+            requests: Rate::new(limited, 10_000, 30_000, "requests from this address"),
+            studies: Rate::new(limited, 200, 120, "analyses and animations from this address"),
+            given_plies: Rate::new(limited, 300_000, 100_000, "plies in openings from this address"),
+            new_players: Rate::new(limited, 300, 20, "new players from this address"),
+            new_matches: Rate::new(limited, 200, 1200, "new matches from this player"),
+            renames: Rate::new(limited, 10, 1, "changes of name"),
+            entries: Rate::new(limited, 30, 10, "contest entries from this player"),
             max_power: config.max_power,
             max_plies: config.max_plies,
         }
@@ -86,9 +89,16 @@ impl Limits {
     }
 
     /// Drops the rates of those who have been quiet, so that memory follows the present.
-    pub(crate) fn forget_idle(&self) {
-        [&self.requests, &self.studies, &self.given_plies, &self.new_players].into_iter().for_each(Rate::forget_idle);
-        [&self.new_matches, &self.renames, &self.entries].into_iter().for_each(Rate::forget_idle);
+    pub(crate) async fn forget_idle(self: Arc<Limits>) {
+        loop {
+            tokio::time::sleep(FORGET_INTERVAL).await;
+            for rate in [&self.requests, &self.studies, &self.given_plies, &self.new_players] {
+                rate.forget_idle();
+            }
+            for rate in [&self.new_matches, &self.renames, &self.entries] {
+                rate.forget_idle();
+            }
+        }
     }
 }
 
@@ -117,7 +127,7 @@ impl Cap {
 }
 
 /// A cap that does its own counting, for each key.
-pub(crate) struct Gauge<K> {
+pub(crate) struct CountedCap<K> {
     cap: Cap,
     counts: Arc<Mutex<HashMap<K, usize>>>,
 }
@@ -128,9 +138,9 @@ pub(crate) struct Place<K: Eq + Hash> {
     counts: Arc<Mutex<HashMap<K, usize>>>,
 }
 
-impl<K: Copy + Eq + Hash> Gauge<K> {
-    fn new(cap: Cap) -> Gauge<K> {
-        Gauge { cap, counts: Arc::default() }
+impl<K: Copy + Eq + Hash> CountedCap<K> {
+    fn new(cap: Cap) -> CountedCap<K> {
+        CountedCap { cap, counts: Arc::default() }
     }
 
     pub(crate) fn enter(&self, key: K) -> Result<Place<K>, Refusal> {
@@ -144,9 +154,10 @@ impl<K: Copy + Eq + Hash> Gauge<K> {
 impl<K: Eq + Hash> Drop for Place<K> {
     fn drop(&mut self) {
         let mut counts = self.counts.lock();
-        match counts.get_mut(&self.key) {
-            Some(count) if *count > 1 => *count -= 1,
-            _ => drop(counts.remove(&self.key)),
+        let count = counts.get_mut(&self.key).expect("a place is counted");
+        *count -= 1;
+        if *count == 0 {
+            counts.remove(&self.key);
         }
     }
 }
@@ -158,10 +169,10 @@ pub(crate) struct Rate<K: Clone + Eq + Hash> {
 }
 
 impl<K: Clone + Eq + Hash> Rate<K> {
-    fn new(on: bool, burst: u32, per_minute: u32, what: &'static str) -> Rate<K> {
+    fn new(limited: bool, burst: u32, per_minute: u32, what: &'static str) -> Rate<K> {
         let positive = |count| NonZeroU32::new(count).expect("a rate is not 0");
         let quota = Quota::per_minute(positive(per_minute)).allow_burst(positive(burst));
-        Rate { limiter: on.then(|| DefaultKeyedRateLimiter::keyed(quota)), what }
+        Rate { limiter: limited.then(|| DefaultKeyedRateLimiter::keyed(quota)), what }
     }
 
     pub(crate) fn take(&self, key: K) -> Result<(), Refusal> {
@@ -177,7 +188,9 @@ impl<K: Clone + Eq + Hash> Rate<K> {
     }
 
     fn forget_idle(&self) {
-        self.limiter.iter().for_each(DefaultKeyedRateLimiter::retain_recent);
+        if let Some(limiter) = &self.limiter {
+            limiter.retain_recent();
+        }
     }
 }
 

@@ -1,83 +1,85 @@
 //! The lobby that connections can follow. However busy the server is, it is published at most twice a second.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use angel_protocol::message::{self, Message};
 use angel_protocol::{Refusal, Status, Summary};
-use parking_lot::Mutex;
 use tokio::sync::Notify;
 
-use crate::app::App;
-use crate::outbox::{Caller, Outbox};
-use crate::store::{self, Direction, Search};
+use crate::bus::{Audience, Bus, Topic};
+use crate::caller::{Caller, encode};
+use crate::registry::Registry;
+use crate::shared_read::SharedRead;
+use crate::store::{self, Direction, Search, Store};
 
-const REST: Duration = Duration::from_millis(500);
+const INTERVAL: Duration = Duration::from_millis(500);
 const LISTED: u32 = 50;
 const RECENT: u32 = 20;
 
-#[derive(Default)]
 pub(crate) struct Lobby {
-    changed: Notify,
-    followers: Mutex<Vec<Outbox>>,
-    /// The last reading, with when it began.
-    latest: tokio::sync::Mutex<Option<(Instant, message::Lobby)>>,
+    store: Store,
+    bus: Arc<Bus>,
+    registry: Arc<Registry>,
+    /// The encoded message. A crowd that reconnects does not crowd the store.
+    reading: SharedRead<String>,
+    stale: Notify,
 }
 
 impl Lobby {
-    /// Says that something in the lobby may have changed.
+    pub(crate) fn new(store: Store, bus: Arc<Bus>, registry: Arc<Registry>) -> Lobby {
+        Lobby { store, bus, registry, reading: SharedRead::default(), stale: Notify::new() }
+    }
+
+    /// Sends the caller the lobby, now and whenever it changes.
+    pub(crate) async fn follow(&self, caller: &Caller) -> Result<(), Refusal> {
+        let Some(connection) = caller.connection else { return Ok(()) };
+        let text = self.current().await?;
+        self.bus.send(connection, &caller.post_encoded(text));
+        self.bus.subscribe(connection, Topic::Lobby, None);
+        // It may have changed while it was being read.
+        self.touch();
+        Ok(())
+    }
+
+    /// Says that the lobby may have changed in a way that the registry does not see.
     pub(crate) fn touch(&self) {
-        self.changed.notify_one();
+        self.stale.notify_one();
     }
-}
 
-/// Sends the caller the lobby, now and whenever it changes.
-pub(crate) async fn follow(app: &App, caller: &Caller) -> Result<(), Refusal> {
-    caller.tell(Message::Lobby(current(app).await?));
-    let mut followers = app.lobby.followers.lock();
-    followers.retain(|follower| Some(follower) != caller.outbox.as_ref());
-    followers.extend(caller.outbox.clone());
-    // It may have changed while it was being read.
-    app.lobby.touch();
-    Ok(())
-}
-
-pub(crate) async fn publish(app: Arc<App>) {
-    let rounds = async {
+    pub(crate) async fn publish(self: Arc<Lobby>) {
         loop {
-            app.lobby.changed.notified().await;
-            app.lobby.followers.lock().retain(Outbox::is_open);
-            if !app.lobby.followers.lock().is_empty()
-                && let Ok(lobby) = current(&app).await
-            {
-                Caller::NOBODY.tell_with(&app.lobby.followers.lock(), Message::Lobby(lobby));
+            tokio::select! {
+                () = self.registry.changed() => {}
+                () = self.stale.notified() => {}
             }
-            tokio::time::sleep(REST).await;
+            if self.bus.has_subscribers(Topic::Lobby) {
+                match self.current().await {
+                    Ok(text) => self.bus.publish(Topic::Lobby, Audience::Everyone, &Caller::NOBODY.post_encoded(text)),
+                    Err(_) => self.touch(),
+                }
+            }
+            tokio::time::sleep(INTERVAL).await;
         }
-    };
-    app.stop.run_until_cancelled(rounds).await;
-}
-
-/// Everyone who asks during one reading shares the next, so a crowd that reconnects does not crowd the store.
-async fn current(app: &App) -> store::Result<message::Lobby> {
-    let asked = Instant::now();
-    let mut latest = app.lobby.latest.lock().await;
-    if let Some((_, lobby)) = latest.as_ref().filter(|(began, _)| *began > asked) {
-        return Ok(lobby.clone());
     }
-    Ok(latest.insert((Instant::now(), read(app).await?)).1.clone())
-}
 
-async fn read(app: &App) -> store::Result<message::Lobby> {
-    let list = async |status, search, limit| -> store::Result<Vec<Summary>> {
+    async fn current(&self) -> store::Result<String> {
+        let text = self.reading.get(self.read()).await?;
+        Ok(String::clone(&text))
+    }
+
+    async fn read(&self) -> store::Result<String> {
+        let mut lobby = message::Lobby::default();
+        lobby.open = self.list(Status::Waiting, Search { unreserved: true, ..Search::default() }, LISTED).await?;
+        lobby.live = self.list(Status::Playing, Search::default(), LISTED).await?;
+        lobby.recent = self.list(Status::Ended, Search { decided: true, ..Search::default() }, RECENT).await?;
+        lobby.bots = self.registry.bots(LISTED as usize);
+        Ok(encode(&Message::Lobby(lobby)))
+    }
+
+    async fn list(&self, status: Status, search: Search, limit: u32) -> store::Result<Vec<Summary>> {
         let search = Search { status: Some(status), local: true, ..search };
-        let page = app.store.search(&search, Direction::NewestFirst, None, limit).await?;
-        Ok(page.matches.into_iter().map(|stored| stored.summary).collect())
-    };
-    let mut lobby = message::Lobby::default();
-    lobby.open = list(Status::Waiting, Search { unreserved: true, ..Search::default() }, LISTED).await?;
-    lobby.live = list(Status::Playing, Search::default(), LISTED).await?;
-    lobby.recent = list(Status::Ended, Search { decided: true, ..Search::default() }, RECENT).await?;
-    lobby.bots = app.presence.bots(LISTED as usize);
-    Ok(lobby)
+        let page = self.store.search(&search, Direction::NewestFirst, None, limit).await?;
+        Ok(page.matches.into_iter().map(|row| row.summary).collect())
+    }
 }

@@ -64,5 +64,8 @@ impl Table {
     pub async fn reconnect(&mut self, server: &Server) {
         self.angel = server.return_as(&self.angel).await;
         self.devil = server.return_as(&self.devil).await;
+        // A ply that is made before a connection has been shown the match comes as part of its `state`.
+        self.angel.ask("ping", json!({})).await;
+        self.devil.ask("ping", json!({})).await;
     }
 }

@@ -28,12 +28,13 @@ impl Match {
 
     pub(super) fn apply(&mut self, event: Event) -> Result<(), BadRecord> {
         self.require(self.summary.status != Status::Ended, "the log goes on after the match's end")?;
-        self.elapsed_ms = match event {
-            Event::Started { elapsed_ms } => self.apply_start(elapsed_ms).map(|()| elapsed_ms),
-            Event::Ply(ply) => self.apply_ply(ply).map(|()| ply.timing.elapsed_ms),
-            Event::Host(intervention) => self.apply_intervention(intervention).map(|()| intervention.elapsed_ms),
-            Event::Ended { elapsed_ms, outcome } => self.apply_end(elapsed_ms, outcome).map(|()| elapsed_ms),
-        }?;
+        match event {
+            Event::Started { elapsed_ms } => self.apply_start(elapsed_ms)?,
+            Event::Ply(ply) => self.apply_ply(ply)?,
+            Event::Host(intervention) => self.apply_intervention(intervention)?,
+            Event::Ended { elapsed_ms, outcome } => self.apply_end(elapsed_ms, outcome)?,
+        }
+        self.elapsed_ms = event.elapsed_ms();
         self.events.push(event);
         Ok(())
     }
@@ -52,9 +53,12 @@ impl Match {
         self.require(given == (self.summary.status == Status::Waiting), "a ply is on the wrong side of the start")?;
         self.require(!self.paused, "a ply is made during a pause")?;
         self.position.play(at).map_err(|fault| BadRecord::IllegalPly(number, fault))?;
-        self.has_moved[self.summary.rules.side_of(number)] |= !given;
+        if !given {
+            self.has_moved[self.summary.rules.side_of(number)] = true;
+        }
         self.summary.plies = number + 1;
-        (self.time_ms, self.thought_ms) = (timing.time_ms(), 0);
+        self.time_ms = timing.time_ms();
+        self.thought_ms = 0;
         Ok(())
     }
 
@@ -63,11 +67,13 @@ impl Match {
         self.require(intervention.ply == self.position.ply(), "the host's action is out of order")?;
         self.check_action(intervention.action).map_err(|why| self.fault(format!("the host steps in, but {why}")))?;
         if let Some(turn) = self.turn() {
-            let added_ms = match intervention.action {
-                Action::AddTime { side, ms } if side == turn => ms,
-                _ => 0,
-            };
-            let spent_ms = self.time_ms[turn].saturating_add(added_ms).saturating_sub(intervention.time_ms[turn]);
+            let mut before_ms = self.time_ms[turn];
+            if let Action::AddTime { side, ms } = intervention.action
+                && side == turn
+            {
+                before_ms = before_ms.saturating_add(ms);
+            }
+            let spent_ms = before_ms.saturating_sub(intervention.time_ms[turn]);
             self.thought_ms = self.thought_ms.saturating_add(spent_ms);
         }
         if let Action::Pause | Action::Resume = intervention.action {
@@ -84,7 +90,7 @@ impl Match {
             None if !self.could_end_early(outcome) => {
                 return Err(self.fault(format!("the moves do not lead to the outcome: {outcome}")));
             }
-            _ => {}
+            Some(_) | None => {}
         }
         if let (Reason::Timeout, Some(winner)) = (outcome.reason, outcome.winner) {
             self.time_ms[winner.other()] = 0;
@@ -98,15 +104,17 @@ impl Match {
 
     /// Whether a match that the rules have not ended could end this way.
     fn could_end_early(&self, outcome: Outcome) -> bool {
-        let playing = self.summary.status == Status::Playing;
         let decreed = |action| matches!(self.events.last(), Some(Event::Host(last)) if last.action == action);
-        match (outcome.reason, outcome.winner) {
-            (Reason::Aborted, None) => !self.has_begun() || decreed(Action::Abort),
-            (Reason::Resigned, Some(_)) => playing,
-            (Reason::Timeout, Some(winner)) => self.has_begun() && self.turn() == Some(winner.other()),
-            (Reason::Forfeit, Some(_)) => self.can_be_forfeited(),
-            (Reason::Adjudicated, Some(winner)) => decreed(Action::Adjudicate { winner }),
-            _ => false,
+        let Some(winner) = outcome.winner else {
+            return outcome.reason == Reason::Aborted && (!self.has_begun() || decreed(Action::Abort));
+        };
+        match outcome.reason {
+            Reason::Resigned => self.summary.status == Status::Playing,
+            Reason::Timeout => self.has_begun() && self.turn() == Some(winner.other()),
+            Reason::Forfeit => self.can_be_forfeited(),
+            Reason::Adjudicated => decreed(Action::Adjudicate { winner }),
+            Reason::Escaped | Reason::Survived | Reason::Confined | Reason::Trapped => false,
+            Reason::Aborted | Reason::Unknown => false,
         }
     }
 

@@ -92,10 +92,10 @@ impl Match {
         }
     }
 
-    /// Plays ply number `ply`, after `spent_ms` of thought. The caller first ends a match whose time ran out.
+    /// Plays ply number `ply`, after `spent_ms` of thought. Call [`Match::expire_if_late`] first.
     pub fn play(&mut self, side: Side, ply: u32, at: Cell, spent_ms: u64, now: Timestamp) -> Result<Played, Refusal> {
-        let made = self.position.moves().get(ply as usize);
-        if made == Some(&at) && ply >= self.summary.given && self.summary.rules.side_of(ply) == side {
+        let is_own_ply = ply >= self.summary.given && self.summary.rules.side_of(ply) == side;
+        if is_own_ply && self.position.moves().get(ply as usize) == Some(&at) {
             return Ok(Played::Repeat);
         }
         let turn = self.turn().ok_or_else(|| self.not_playing())?;
@@ -137,6 +137,25 @@ impl Match {
         Ok(())
     }
 
+    /// How long the side to move may think after the last event; `None` while nobody is to move. Its first ply may
+    /// take at most `first_ply_ms`, if that is given.
+    pub fn allowed_ms(&self, first_ply_ms: Option<u64>) -> Option<u64> {
+        let side = self.turn()?;
+        match first_ply_ms {
+            Some(first_ply_ms) if !self.has_moved[side] => Some(self.time_ms[side].min(first_ply_ms)),
+            Some(_) | None => Some(self.time_ms[side]),
+        }
+    }
+
+    /// Ends the match if a ply after `spent_ms` of thought comes too late, and returns whether it did.
+    pub fn expire_if_late(&mut self, spent_ms: u64, first_ply_ms: Option<u64>, now: Timestamp) -> bool {
+        let is_late = self.allowed_ms(first_ply_ms).is_some_and(|allowed_ms| spent_ms > allowed_ms);
+        if is_late {
+            self.expire(now);
+        }
+        is_late
+    }
+
     /// Ends the match because the side to move has run out of time, or nobody came to a waiting one.
     pub fn expire(&mut self, now: Timestamp) {
         match self.turn() {
@@ -167,26 +186,29 @@ impl Match {
         match action {
             Action::Adjudicate { winner } => self.end(Outcome::won(winner, Reason::Adjudicated), now),
             Action::Abort => self.end(Outcome::ABORTED, now),
-            _ => {}
+            Action::Pause | Action::Resume | Action::AddTime { .. } | Action::Unknown => {}
         }
         Ok(())
     }
 
     fn check_action(&self, action: Action) -> Result<(), Refusal> {
-        match (action, self.summary.status) {
-            (Action::Unknown, _) => {
-                Err(Code::BadMessage.because("the action is not one of pause, resume, add_time, adjudicate and abort"))
+        let status = self.summary.status;
+        let fits_status = match action {
+            Action::Unknown => {
+                let actions = "pause, resume, add_time, adjudicate and abort";
+                return Err(Code::BadMessage.because(format!("the action is not one of {actions}")));
             }
-            (Action::AddTime { ms, .. }, _) if !Clock::ADDED_MS.contains(&ms) => {
-                Err(Code::BadMessage.because("the time to add must be from 1 ms to 7 days"))
+            Action::AddTime { ms, .. } if !Clock::ADDED_MS.contains(&ms) => {
+                return Err(Code::BadMessage.because("the time to add must be from 1 ms to 7 days"));
             }
-            (Action::Pause, Status::Playing) if self.paused => Err(self.not_playing()),
-            (Action::Resume, Status::Playing) if !self.paused => {
-                Err(Code::WrongStage.because("the match is not paused"))
+            Action::Resume if status == Status::Playing && !self.paused => {
+                return Err(Code::WrongStage.because("the match is not paused"));
             }
-            (_, Status::Playing) | (Action::Abort, Status::Waiting) => Ok(()),
-            _ => Err(self.not_playing()),
-        }
+            Action::Pause => status == Status::Playing && !self.paused,
+            Action::Resume | Action::AddTime { .. } | Action::Adjudicate { .. } => status == Status::Playing,
+            Action::Abort => status == Status::Playing || status == Status::Waiting,
+        };
+        if fits_status { Ok(()) } else { Err(self.not_playing()) }
     }
 
     fn end(&mut self, outcome: Outcome, now: Timestamp) {
@@ -205,7 +227,7 @@ impl Match {
         Code::NotPlaying.because(match self.summary.status {
             Status::Waiting => "the match has not started",
             Status::Playing => "the host has paused the match",
-            _ => "the match is over",
+            Status::Ended | Status::Unknown => "the match is over",
         })
     }
 
@@ -224,7 +246,10 @@ impl Match {
 
     /// The side to move; `None` while the match is waiting, paused or over.
     pub fn turn(&self) -> Option<Side> {
-        self.position.turn().filter(|_| self.summary.status == Status::Playing && !self.paused)
+        if self.summary.status != Status::Playing || self.paused {
+            return None;
+        }
+        self.position.turn()
     }
 
     /// Both clocks, `spent_ms` after the last event.

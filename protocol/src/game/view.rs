@@ -38,10 +38,11 @@ impl Match {
         // Only the start and the host's actions lie between a ply's number and its place in the log.
         let ply = self.events.get(number as usize..)?.iter().find_map(|event| match event {
             Event::Ply(ply) if ply.number == number => Some(ply),
-            _ => None,
+            Event::Ply(_) | Event::Started { .. } | Event::Host(_) | Event::Ended { .. } => None,
         })?;
         let rules = &self.summary.rules;
-        let outcome = self.position.outcome().filter(|_| number + 1 == self.position.ply());
+        let is_last = number + 1 == self.position.ply();
+        let outcome = if is_last { self.position.outcome() } else { None };
         Some(Moved {
             id: self.summary.id,
             ply: number,

@@ -7,7 +7,7 @@ use std::ops::RangeInclusive;
 use serde::de::{DeserializeOwned, Error, IgnoredAny};
 use serde::{Deserialize, Deserializer};
 use serde_json::Number;
-use serde_path_to_error::Segment;
+use serde_path_to_error::{Path, Segment};
 
 use super::{Request, RequestId};
 use crate::{Cell, Code, Refusal};
@@ -70,23 +70,28 @@ fn body(kind: &str, text: &str) -> Result<Request, Refusal> {
 
 /// Reads a request's JSON. A refusal names the field at fault, and is `bad_rules` inside `rules` or `clock`.
 pub fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, Refusal> {
-    serde_json::from_str(text).map_err(|error| {
-        // Tracking the path costs time, so only a faulty request is read a second time for it.
-        let tracked = serde_path_to_error::deserialize::<_, T>(&mut serde_json::Deserializer::from_str(text));
-        // serde_json also calls some wrong values bad syntax, such as a number in place of a name.
-        let is_json = serde_json::from_str::<IgnoredAny>(text).is_ok();
-        let path = tracked.err().map(|tracked| tracked.path().clone()).filter(|_| is_json);
-        match path.as_ref().and_then(|path| Some((path, path.iter().next()?))) {
-            Some((path, Segment::Map { key })) => {
-                let code = if key == "rules" || key == "clock" { Code::BadRules } else { Code::BadMessage };
-                let place = format!(" at line {} column {}", error.line(), error.column());
-                let fault =
-                    error.to_string().replace(&place, "").replace("expected value", "expected a name in quotes");
-                code.because(format!("{:.80}: {fault:.600}", path.to_string()))
-            }
-            _ => Code::BadMessage.because(format!("{:.600}", error.to_string())),
-        }
-    })
+    serde_json::from_str(text).map_err(|error| explain::<T>(text, &error))
+}
+
+fn explain<'a, T: Deserialize<'a>>(text: &'a str, error: &serde_json::Error) -> Refusal {
+    let fault = error.to_string();
+    if let Some(path) = path_to_fault::<T>(text)
+        && let Some(Segment::Map { key }) = path.iter().next()
+    {
+        let code = if key == "rules" || key == "clock" { Code::BadRules } else { Code::BadMessage };
+        let place = format!(" at line {} column {}", error.line(), error.column());
+        let fault = fault.replace(&place, "").replace("expected value", "expected a name in quotes");
+        return code.because(format!("{:.80}: {fault:.600}", path.to_string()));
+    }
+    Code::BadMessage.because(format!("{fault:.600}"))
+}
+
+/// Where a text that is JSON fails to be a `T`. Tracking the path costs time, so only a faulty request is read for it.
+fn path_to_fault<'a, T: Deserialize<'a>>(text: &'a str) -> Option<Path> {
+    // The first error cannot tell, since serde_json also calls some wrong values bad syntax.
+    serde_json::from_str::<IgnoredAny>(text).ok()?;
+    let tracked = serde_path_to_error::deserialize::<_, T>(&mut serde_json::Deserializer::from_str(text));
+    tracked.err().map(|error| error.path().clone())
 }
 
 /// The key that makes a request safe to repeat.

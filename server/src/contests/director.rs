@@ -7,51 +7,20 @@ use std::time::Duration;
 
 use angel_bots::random_opening;
 use angel_protocol::api::{Contest, ContestStage, Pairing};
-use angel_protocol::{Code, Fixture, Refusal, Side};
+use angel_protocol::{Fixture, Refusal, Side};
 use futures_util::future::join_all;
 use tokio::time::{Instant, sleep, timeout};
 use uuid::Uuid;
 
-use super::{draw, load, rows, schedule};
-use crate::app::App;
+use super::{Contests, LiveLeg, draw, live_legs, rows, schedule};
+use crate::caller::Caller;
 use crate::fair::Owner;
-use crate::matches::{self, Draft, GRACE, Order};
-use crate::outbox::Caller;
+use crate::matches::{Command, Draft, GRACE};
+use crate::registry::Revision;
 
 /// Between two looks, so that the ends of many matches share one.
-const REST: Duration = Duration::from_millis(25);
+const INTERVAL: Duration = Duration::from_millis(25);
 const RETRY: Duration = Duration::from_millis(500);
-
-/// Runs from after the unfinished matches are resumed until the server stops.
-pub(crate) async fn direct(app: Arc<App>) {
-    let work = async {
-        let grace_ends = Instant::now() + GRACE;
-        let resumed = loop {
-            match app.store.contests_under_way().await.map_err(Refusal::from) {
-                Ok(ids) => break HashSet::from_iter(ids),
-                Err(_) => sleep(RETRY).await,
-            }
-        };
-        let mut unsettled: HashSet<Uuid> = resumed.clone();
-        loop {
-            unsettled.extend(app.contests.stale.lock().drain());
-            for id in std::mem::take(&mut unsettled) {
-                let patient = resumed.contains(&id) && Instant::now() < grace_ends;
-                // A refusal is a storage failure or a full server, and both pass.
-                if advance(&app, id, patient).await != Ok(Progress::Settled) {
-                    unsettled.insert(id);
-                }
-            }
-            sleep(REST).await;
-            if unsettled.is_empty() {
-                app.contests.news.notified().await;
-            } else {
-                let _ = timeout(RETRY, app.contests.news.notified()).await;
-            }
-        }
-    };
-    app.stop.run_until_cancelled(work).await;
-}
 
 #[derive(PartialEq)]
 enum Progress {
@@ -61,88 +30,130 @@ enum Progress {
     Held,
 }
 
-/// Just after a restart everyone is offline through no fault of their own, so a `patient` director waits for them.
-async fn advance(app: &Arc<App>, id: Uuid, patient: bool) -> Result<Progress, Refusal> {
-    let _turn = app.contests.turn.lock().await;
-    // Or a match could open under a name that the host has just erased.
-    let _no_renaming = app.presence.door.read().await;
-    let contest = load(app, id).await?;
-    concede_for_the_withdrawn(app, &contest).await?;
-    if contest.info.stage != ContestStage::Running {
-        return Ok(Progress::Settled);
+impl Contests {
+    /// Runs from after the unfinished matches are resumed until the server stops.
+    pub(crate) async fn direct(self: Arc<Self>) {
+        let mut ended_fixtures = self.matches.ended_fixtures();
+        let listen = async {
+            loop {
+                match ended_fixtures.recv().await {
+                    Ok(fixture) => self.touch(fixture.id),
+                    Err(_missed_some) => self.under_way().await.into_iter().for_each(|id| self.touch(id)),
+                }
+            }
+        };
+        tokio::join!(listen, self.advance_all());
     }
-    let offline = offline(app, &contest);
-    let absent = schedule::absentees(&contest, &offline);
-    if contest.pairings.iter().all(|pairing| pairing.verdict.is_some()) {
-        match app.pools.readers.run(Owner::Contest(id), move |_| draw::next(&contest, &absent)).await? {
-            pairings if pairings.is_empty() => app.store.set_stage(id, ContestStage::Ended).await?,
-            pairings => app.store.add_pairings(id, rows::pairing_rows(&pairings)).await?,
+
+    async fn advance_all(&self) {
+        let grace_ends = Instant::now() + GRACE;
+        let resumed = self.under_way().await;
+        let mut unsettled = resumed.clone();
+        loop {
+            unsettled.extend(self.stale.lock().drain());
+            for id in std::mem::take(&mut unsettled) {
+                let patient = resumed.contains(&id) && Instant::now() < grace_ends;
+                // A refusal is a storage failure or a full server, and both pass.
+                if self.advance(id, patient).await != Ok(Progress::Settled) {
+                    unsettled.insert(id);
+                }
+            }
+            sleep(INTERVAL).await;
+            if unsettled.is_empty() {
+                self.news.notified().await;
+            } else {
+                let _ = timeout(RETRY, self.news.notified()).await;
+            }
         }
-        app.contests.touch(id);
-        return Ok(Progress::Settled);
     }
-    let expected = |entrant| patient && offline.contains(&entrant) && !absent.contains(&entrant);
-    let (held, ready): (Vec<_>, Vec<_>) =
-        schedule::due(&contest, &absent).into_iter().partition(|pairing| pairing.entrants().any(expected));
-    let unfinished = app.directory.census().unfinished();
-    let open = async |(ahead, pairing)| {
-        app.limits.matches.check(unfinished + ahead)?;
-        matches::open(app, next_leg(&contest, pairing), &Caller::NOBODY).await
-    };
-    // Together, so that they share a commit.
-    join_all(ready.into_iter().enumerate().map(open)).await.into_iter().collect::<Result<(), _>>()?;
-    Ok(if held.is_empty() { Progress::Settled } else { Progress::Held })
+
+    async fn under_way(&self) -> HashSet<Uuid> {
+        loop {
+            match self.store.contests_under_way().await {
+                Ok(ids) => return HashSet::from_iter(ids),
+                Err(error) => tracing::error!("{error}"),
+            }
+            sleep(RETRY).await;
+        }
+    }
+
+    /// Just after a restart everyone is offline through no fault of their own, so a `patient` director waits for them.
+    async fn advance(&self, id: Uuid, patient: bool) -> Result<Progress, Refusal> {
+        let _changing = self.changing.lock().await;
+        let revision = self.registry.revision();
+        let contest = self.load(id).await?;
+        for leg in live_legs(&contest) {
+            self.concede_if_withdrawn(&contest, leg).await?;
+        }
+        if contest.info.stage != ContestStage::Running {
+            return Ok(Progress::Settled);
+        }
+        let offline = self.offline(&contest);
+        let absent = schedule::absentees(&contest, &offline);
+        if contest.pairings.iter().all(|pairing| pairing.verdict.is_some()) {
+            self.draw_or_end(contest, absent).await?;
+            return Ok(Progress::Settled);
+        }
+        let is_expected = |entrant| patient && offline.contains(&entrant) && !absent.contains(&entrant);
+        let (held, ready): (Vec<_>, Vec<_>) =
+            schedule::due(&contest, &absent).into_iter().partition(|pairing| pairing.entrants().any(is_expected));
+        // Together, so that they share a commit.
+        let drafts = ready.into_iter().map(|pairing| next_leg(&contest, pairing, revision));
+        for opened in join_all(drafts.map(|draft| self.matches.open(draft, Owner::Contest(id)))).await {
+            opened?;
+        }
+        Ok(if held.is_empty() { Progress::Settled } else { Progress::Held })
+    }
+
+    async fn draw_or_end(&self, contest: Contest, absent: HashSet<u32>) -> Result<(), Refusal> {
+        let id = contest.info.id;
+        let pairings = self.pool.run(Owner::Contest(id), move |_| draw::next(&contest, &absent)).await?;
+        if pairings.is_empty() {
+            self.store.set_stage(id, ContestStage::Ended).await?;
+            tracing::info!("contest {id} has ended");
+        } else {
+            self.store.add_pairings(id, rows::pairing_rows(&pairings)).await?;
+            self.touch(id);
+        }
+        Ok(())
+    }
+
+    /// The numbers of the entrants who have no connection.
+    fn offline(&self, contest: &Contest) -> HashSet<u32> {
+        let mut offline = HashSet::new();
+        for entrant in &contest.entrants {
+            let player = &entrant.players.angel;
+            if player.house_bot().is_none() && !self.registry.is_online(player.id) {
+                offline.insert(entrant.number);
+            }
+        }
+        offline
+    }
+
+    /// A withdrawn entrant forfeits a live match that it has yet to get going in, and resigns any other.
+    async fn concede_if_withdrawn(&self, contest: &Contest, leg: LiveLeg<'_>) -> Result<(), Refusal> {
+        let Some(seats) = leg.pairing.seats(leg.index) else { return Ok(()) };
+        let withdrawal = |side| {
+            let entrant = contest.entrant(seats[side])?;
+            Some((entrant.withdrawn_at?, entrant.players[side].id))
+        };
+        let Some((_, first_to_go)) = Side::BOTH.into_iter().filter_map(withdrawal).min() else { return Ok(()) };
+        let caller = Caller { player: Some(first_to_go), ..Caller::NOBODY };
+        self.command(leg.id, &caller, Command::Abort).await?;
+        self.command(leg.id, &caller, Command::Resign).await
+    }
 }
 
-fn offline(app: &App, contest: &Contest) -> HashSet<u32> {
-    let players = contest.entrants.iter().map(|entrant| (entrant.number, &entrant.players.angel));
-    let away = players.filter(|(_, player)| player.house_bot().is_none() && app.presence.player(player.id).is_none());
-    away.map(|(number, _)| number).collect()
-}
-
-fn next_leg(Contest { info, entrants, .. }: &Contest, pairing: &Pairing) -> Draft {
-    let mut draft = Draft::new(info.rules, info.clock);
+fn next_leg(Contest { info, entrants, .. }: &Contest, pairing: &Pairing, revision: Revision) -> Draft {
+    let mut draft = Draft::new(info.rules, info.clock, revision);
     let seats = pairing.seats(pairing.legs.len()).expect("a pairing that is due has a leg to play");
     for side in Side::BOTH {
         let entrant = entrants.iter().find(|entrant| entrant.number == seats[side]);
         draft.summary.players[side] = entrant.map(|entrant| entrant.players[side].clone());
     }
     draft.summary.contest = Some(Fixture::new(info.id, pairing.round, pairing.number, pairing.legs.len() as u32 + 1));
-    draft.terms.seed = draw::luck(info, pairing.round, pairing.number);
+    draft.terms.seed = draw::seed_for(info, pairing.round, pairing.number);
     draft.terms.wait_ms = Some(info.wait_ms);
     draft.opening = random_opening(&info.rules, info.opening, draft.terms.seed);
     draft
-}
-
-/// A withdrawn entrant forfeits a live match that it has yet to get going in, and resigns any other.
-async fn concede_for_the_withdrawn(app: &Arc<App>, contest: &Contest) -> Result<(), Refusal> {
-    for (id, pairing, leg) in live_legs(contest) {
-        let Some(seats) = pairing.seats(leg) else { continue };
-        let leaver = |side| {
-            let entrant = contest.entrant(seats[side])?;
-            Some((entrant.withdrawn_at?, entrant.players[side].id))
-        };
-        if let Some((_, player)) = Side::BOTH.into_iter().filter_map(leaver).min() {
-            let caller = Caller { player: Some(player), ..Caller::NOBODY };
-            order(app, id, &caller, Order::Abort).await?;
-            order(app, id, &caller, Order::Resign).await?;
-        }
-    }
-    Ok(())
-}
-
-/// Each unfinished match, with its pairing and its index there.
-pub(super) fn live_legs(contest: &Contest) -> Vec<(Uuid, &Pairing, usize)> {
-    let latest = contest.pairings.iter().filter_map(|pairing| Some((pairing, pairing.legs.last()?)));
-    let live = latest.filter(|(_, leg)| leg.outcome.is_none());
-    live.map(|(pairing, leg)| (leg.id, pairing, pairing.legs.len() - 1)).collect()
-}
-
-/// Gives an order to a match that may be past needing it. Only a storage failure is a failure.
-pub(super) async fn order(app: &App, id: Uuid, caller: &Caller, order: Order) -> Result<(), Refusal> {
-    let Some(room) = app.directory.room(id) else { return Ok(()) };
-    match room.ask(caller.clone(), order).await {
-        Some(Err(refusal)) if refusal.code == Code::Unavailable => Err(refusal),
-        _ => Ok(()),
-    }
 }

@@ -14,10 +14,11 @@ type Pair = (u32, Option<u32>);
 pub(super) fn rounds(contest: &Contest) -> u32 {
     let entrants = contest.entrants.len() as u32;
     let all_meet = entrants.next_multiple_of(2) - 1;
-    match contest.info.format {
-        ContestFormat::Swiss => contest.info.rounds.unwrap_or(entrants.next_power_of_two().ilog2()).min(all_meet),
-        _ => all_meet,
+    if contest.info.format != ContestFormat::Swiss {
+        return all_meet;
     }
+    let enough_for_one_winner = entrants.next_power_of_two().ilog2();
+    contest.info.rounds.unwrap_or(enough_for_one_winner).min(all_meet)
 }
 
 /// The pairings that come after those it has, all of which are decided: a whole round robin, or one
@@ -27,22 +28,24 @@ pub(super) fn rounds(contest: &Contest) -> u32 {
 pub(super) fn next(contest: &Contest, absent: &HashSet<u32>) -> Vec<Pairing> {
     let played = contest.pairings.last().map_or(0, |pairing| pairing.round);
     let mut field: Vec<_> = contest.entrants.iter().filter(|entrant| entrant.withdrawn_at.is_none()).collect();
-    field.shuffle(&mut Pcg64Mcg::seed_from_u64(luck(&contest.info, played + 1, 0)));
+    field.shuffle(&mut Pcg64Mcg::seed_from_u64(seed_for(&contest.info, played + 1, 0)));
     field.sort_by_key(|entrant| entrant.standing.rank);
     let field: Vec<u32> = field.iter().map(|entrant| entrant.number).collect();
-    let rounds = match contest.info.format {
-        _ if Some(played) >= contest.info.rounds => Vec::new(),
-        ContestFormat::Swiss => {
-            let present: Vec<u32> = field.iter().copied().filter(|entrant| !absent.contains(entrant)).collect();
-            Vec::from_iter(swiss(&present, &contest.pairings).or_else(|| swiss(&field, &contest.pairings)))
-        }
-        _ => round_robin(&field),
+    if Some(played) >= contest.info.rounds {
+        return Vec::new();
+    }
+    let rounds = if contest.info.format == ContestFormat::Swiss {
+        let present: Vec<u32> = field.iter().copied().filter(|entrant| !absent.contains(entrant)).collect();
+        let round = swiss(&present, &contest.pairings).or_else(|| swiss(&field, &contest.pairings));
+        Vec::from_iter(round)
+    } else {
+        round_robin(&field)
     };
     (played + 1..).zip(rounds).flat_map(|(round, pairs)| numbered(round, pairs)).collect()
 }
 
 /// The chance of one pairing, or with 0, of a round's draw.
-pub(super) fn luck(info: &ContestInfo, round: u32, pairing: u32) -> u64 {
+pub(super) fn seed_for(info: &ContestInfo, round: u32, pairing: u32) -> u64 {
     let key = Pcg64Mcg::seed_from_u64(info.seed.unwrap_or_default()).random::<u64>()
         ^ (u64::from(round) << 16 | u64::from(pairing));
     Pcg64Mcg::seed_from_u64(key).random()
@@ -50,14 +53,18 @@ pub(super) fn luck(info: &ContestInfo, round: u32, pairing: u32) -> u64 {
 
 fn numbered(round: u32, mut pairs: Vec<Pair>) -> impl Iterator<Item = Pairing> {
     pairs.sort_by_key(|(_, second)| second.is_none());
-    (1..).zip(pairs).map(move |(number, pair)| {
+    (1..).zip(pairs).map(move |(number, (first, second))| {
         let mut pairing = Pairing::default();
-        (pairing.round, pairing.number) = (round, number);
+        pairing.round = round;
+        pairing.number = number;
+        pairing.first = first;
+        pairing.second = second;
         // The second angel has seen the opening played once, so the order alternates.
-        (pairing.first, pairing.second) = match pair {
-            (one, Some(other)) if round.is_multiple_of(2) => (other, Some(one)),
-            pair => pair,
-        };
+        if let Some(second) = &mut pairing.second
+            && round.is_multiple_of(2)
+        {
+            std::mem::swap(&mut pairing.first, second);
+        }
         pairing
     })
 }
@@ -67,8 +74,13 @@ fn round_robin(field: &[u32]) -> Vec<Vec<Pair>> {
     let mut seats: Vec<Option<u32>> = field.iter().copied().map(Some).collect();
     seats.resize(field.len().next_multiple_of(2), None);
     let round = |_| {
-        let facing = seats.iter().zip(seats.iter().rev()).take(seats.len() / 2);
-        let pairs = facing.filter_map(|(&one, &other)| Some((one.or(other)?, one.and(other)))).collect();
+        let mut pairs = Vec::new();
+        for (&one, &other) in seats.iter().zip(seats.iter().rev()).take(seats.len() / 2) {
+            match one {
+                Some(one) => pairs.push((one, other)),
+                None => pairs.extend(other.map(|other| (other, None))),
+            }
+        }
         seats[1..].rotate_right(1);
         pairs
     };
@@ -82,7 +94,7 @@ fn swiss(field: &[u32], earlier: &[Pairing]) -> Option<Vec<Pair>> {
         return None;
     }
     let met = earlier.iter().filter_map(|pairing| Some((pairing.first, pairing.second?)));
-    let mut search = Search { met: met.flat_map(|(a, b)| [(a, b), (b, a)]).collect(), dead_ends: HashSet::new() };
+    let mut search = Backtracking { met: met.flat_map(|(a, b)| [(a, b), (b, a)]).collect(), dead_ends: HashSet::new() };
     if field.len().is_multiple_of(2) {
         return search.pair(field);
     }
@@ -96,13 +108,13 @@ fn swiss(field: &[u32], earlier: &[Pairing]) -> Option<Vec<Pair>> {
     })
 }
 
-struct Search {
+struct Backtracking {
     met: HashSet<(u32, u32)>,
     /// Groups that cannot be paired. By the same theorem, none is larger than twice the rounds played.
     dead_ends: HashSet<Vec<u32>>,
 }
 
-impl Search {
+impl Backtracking {
     fn pair(&mut self, group: &[u32]) -> Option<Vec<Pair>> {
         let [top, others @ ..] = group else { return Some(Vec::new()) };
         if self.dead_ends.contains(group) {

@@ -13,61 +13,153 @@ pub(crate) mod sheet;
 #[cfg(test)]
 mod tests;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
+use std::sync::{Arc, Weak};
 
-use angel_protocol::api::{Contest, ContestInfo, ContestStage};
-use angel_protocol::{Code, Fixture, Refusal};
+use angel_protocol::api::{Contest, ContestInfo, ContestStage, Pairing};
+use angel_protocol::{Code, Refusal};
+use axum::body::Bytes;
 use parking_lot::Mutex;
 use tokio::sync::Notify;
 use uuid::Uuid;
 
-use crate::app::App;
+use crate::caller::Caller;
 use crate::fair::Owner;
-pub(crate) use actions::{Request, change, create};
-pub(crate) use director::direct;
+use crate::limits::Limits;
+use crate::matches::{Command, Matches};
+use crate::pool::Pool;
+use crate::registry::Registry;
+use crate::shared_read::SharedRead;
+use crate::store::Store;
+use crate::tasks::Tasks;
+pub(crate) use actions::Request;
 
-#[derive(Default)]
 pub(crate) struct Contests {
+    store: Store,
+    registry: Arc<Registry>,
+    matches: Arc<Matches>,
+    limits: Arc<Limits>,
+    /// Where contests are scored, drawn and encoded.
+    pool: Pool,
+    tasks: Tasks,
     /// Held from reading a contest until the change that was decided on is stored.
-    turn: tokio::sync::Mutex<()>,
+    changing: tokio::sync::Mutex<()>,
     /// The contests that the director has yet to look at.
     stale: Mutex<HashSet<Uuid>>,
     news: Notify,
+    /// The contests that someone is waiting to see.
+    viewed: Mutex<HashMap<Uuid, Weak<SharedRead<View>>>>,
+}
+
+/// A contest as anyone may see it.
+pub(crate) struct View {
+    pub(crate) contest: Contest,
+    pub(crate) json: Bytes,
 }
 
 impl Contests {
-    /// Says that a contest's match has ended, and that this is stored.
-    pub(crate) fn match_ended(&self, fixture: Fixture) {
-        self.touch(fixture.id);
+    pub(crate) fn new(
+        store: Store,
+        registry: Arc<Registry>,
+        matches: Arc<Matches>,
+        limits: Arc<Limits>,
+        pool: Pool,
+        tasks: Tasks,
+    ) -> Contests {
+        Contests {
+            store,
+            registry,
+            matches,
+            limits,
+            pool,
+            tasks,
+            changing: tokio::sync::Mutex::default(),
+            stale: Mutex::default(),
+            news: Notify::new(),
+            viewed: Mutex::default(),
+        }
     }
 
+    /// A large round robin is near a megabyte, so all who view it at the same time share one reading and one encoding.
+    pub(crate) async fn show(&self, id: Uuid, viewer: Owner) -> Result<Arc<View>, Refusal> {
+        let read = async {
+            let rows = self.store.background().contest(id).await?.ok_or_else(|| unknown(id))?;
+            self.pool.run(viewer, move |_| View::of(score::scored(rows::contest(rows)))).await
+        };
+        self.reading_of(id).get(read).await
+    }
+
+    fn reading_of(&self, id: Uuid) -> Arc<SharedRead<View>> {
+        let mut viewed = self.viewed.lock();
+        if let Some(reading) = viewed.get(&id).and_then(Weak::upgrade) {
+            return reading;
+        }
+        viewed.retain(|_, reading| reading.strong_count() > 0);
+        let reading = Arc::default();
+        viewed.insert(id, Arc::downgrade(&reading));
+        reading
+    }
+
+    /// The contests as anyone may see them.
+    pub(crate) async fn list(&self) -> Result<Vec<ContestInfo>, Refusal> {
+        let mut contests: Vec<_> = self.store.background().contests().await?.into_iter().map(rows::info).collect();
+        contests.iter_mut().for_each(hide_seed);
+        Ok(contests)
+    }
+
+    /// A contest with its seed, for deciding on a change.
+    async fn load(&self, id: Uuid) -> Result<Contest, Refusal> {
+        let rows = self.store.contest(id).await?.ok_or_else(|| unknown(id))?;
+        self.pool.run(Owner::Contest(id), move |_| score::scored(rows::contest(rows))).await
+    }
+
+    /// Has the director look at a contest.
     fn touch(&self, id: Uuid) {
         self.stale.lock().insert(id);
         self.news.notify_one();
     }
+
+    /// Gives a command to a match that may be past needing it. Only a storage failure is a failure.
+    async fn command(&self, id: Uuid, caller: &Caller, command: Command) -> Result<(), Refusal> {
+        match self.matches.ask_room(id, caller, command).await {
+            Some(Err(refusal)) if refusal.code == Code::Unavailable => Err(refusal),
+            Some(_) | None => Ok(()),
+        }
+    }
 }
 
-/// A contest as anyone may see it.
-pub(crate) async fn show(app: &App, id: Uuid) -> Result<Contest, Refusal> {
-    let mut contest = load(app, id).await?;
-    hide_seed(&mut contest.info);
-    Ok(contest)
-}
-
-/// The contests as anyone may see them.
-pub(crate) async fn list(app: &App) -> Result<Vec<ContestInfo>, Refusal> {
-    let mut contests: Vec<_> = app.store.contests().await?.into_iter().map(rows::info).collect();
-    contests.iter_mut().for_each(hide_seed);
-    Ok(contests)
+impl View {
+    fn of(mut contest: Contest) -> View {
+        hide_seed(&mut contest.info);
+        let json = serde_json::to_vec(&contest).expect("a contest is plain data").into();
+        View { contest, json }
+    }
 }
 
 fn hide_seed(info: &mut ContestInfo) {
-    info.seed.take_if(|_| info.stage != ContestStage::Ended);
+    if info.stage != ContestStage::Ended {
+        info.seed = None;
+    }
 }
 
-async fn load(app: &App, id: Uuid) -> Result<Contest, Refusal> {
-    let snapshot = app.store.contest(id).await?.ok_or_else(|| unknown(id))?;
-    app.pools.readers.run(Owner::Contest(id), move |_| score::scored(rows::contest(snapshot))).await
+/// An unfinished match of a contest.
+struct LiveLeg<'a> {
+    id: Uuid,
+    pairing: &'a Pairing,
+    /// Its place among the pairing's legs.
+    index: usize,
+}
+
+fn live_legs(contest: &Contest) -> Vec<LiveLeg<'_>> {
+    let mut live = Vec::new();
+    for pairing in &contest.pairings {
+        if let Some(leg) = pairing.legs.last()
+            && leg.outcome.is_none()
+        {
+            live.push(LiveLeg { id: leg.id, pairing, index: pairing.legs.len() - 1 });
+        }
+    }
+    live
 }
 
 pub(crate) fn unknown(id: impl std::fmt::Display) -> Refusal {

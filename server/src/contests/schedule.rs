@@ -36,7 +36,9 @@ pub(super) fn due<'a>(contest: &'a Contest, absent: &HashSet<u32>) -> Vec<&'a Pa
     waiting.retain(|pairing| {
         let can_wait = pairing.legs.is_empty() && present(pairing).count() < 2;
         let held = present(pairing).any(|entrant| busy.contains(&entrant) || can_wait && in_demand.contains(&entrant));
-        busy.extend(present(pairing).filter(|_| !held));
+        if !held {
+            busy.extend(present(pairing));
+        }
         !held
     });
     waiting

@@ -23,11 +23,15 @@ pub(super) fn scored(mut contest: Contest) -> Contest {
         for entrant in pairing.entrants() {
             let standing = table.entry(entrant).or_default();
             standing.points += verdict.points(entrant);
-            match verdict {
-                Verdict { by: Ground::Bye, .. } => {}
-                Verdict { by: Ground::Draw, .. } => standing.drawn += 1,
-                Verdict { winner, .. } if winner == Some(entrant) => standing.won += 1,
-                _ => standing.lost += 1,
+            if verdict.by == Ground::Bye {
+                continue;
+            }
+            if verdict.by == Ground::Draw {
+                standing.drawn += 1;
+            } else if verdict.winner == Some(entrant) {
+                standing.won += 1;
+            } else {
+                standing.lost += 1;
             }
             if verdict != Verdict::new(None, Ground::Forfeit) {
                 standing.legs_won += wins.iter().flatten().filter(|win| win.entrant == entrant).count() as u32;
@@ -85,7 +89,8 @@ fn verdict([a, b]: [Win; 2]) -> Verdict {
     let won = |win: Win, by| Verdict::new(Some(win.entrant), by);
     match (a.reason, b.reason) {
         (Reason::Forfeit, Reason::Forfeit) => {
-            Verdict::new(Some(a.entrant).filter(|&a| a == b.entrant), Ground::Forfeit)
+            let won_both = a.entrant == b.entrant;
+            Verdict::new(won_both.then_some(a.entrant), Ground::Forfeit)
         }
         _ if a.entrant == b.entrant => won(a, Ground::Sweep),
         (Reason::Forfeit, _) => won(a, Ground::Forfeit),

@@ -15,7 +15,7 @@ use uuid::Uuid;
 use super::extract::{Body, Segment, Viewer};
 use super::{Answer, Failure, Route, Routes, Shared};
 use crate::app::App;
-use crate::contests::{self, Request, sheet};
+use crate::contests::{self, Request, View, sheet};
 use crate::fair::Owner;
 
 const CSV: &str = "text/csv; charset=utf-8";
@@ -48,17 +48,16 @@ impl FromRequestParts<Arc<App>> for ContestId {
 
 async fn list(State(app): Shared) -> Answer<Json<Contests>> {
     let mut list = Contests::default();
-    list.contests = contests::list(&app).await?;
+    list.contests = app.contests.list().await?;
     Ok(Json(list))
 }
 
 async fn show(State(app): Shared, ContestId(id): ContestId) -> Answer<Response> {
-    answer(&app, contests::show(&app, id).await?).await
+    Ok(answer(&*app.contests.show(id, Owner::Contest(id)).await?))
 }
 
-/// A large round robin is near a megabyte, so it is encoded away from the thread that serves moves.
-async fn answer(app: &App, contest: Contest) -> Answer<Response> {
-    Ok(app.pools.readers.run(Owner::Server, move |_| Json(contest).into_response()).await?)
+fn answer(view: &View) -> Response {
+    ([(CONTENT_TYPE, "application/json")], view.json.clone()).into_response()
 }
 
 async fn standings(State(app): Shared, ContestId(id): ContestId) -> Answer<impl IntoResponse> {
@@ -70,17 +69,17 @@ async fn pairings(State(app): Shared, ContestId(id): ContestId) -> Answer<impl I
 }
 
 async fn download(app: &App, id: Uuid, file: &'static str, write: fn(&Contest) -> Vec<u8>) -> Answer<Response> {
-    let contest = contests::show(app, id).await?;
-    let table = app.pools.readers.run(Owner::Server, move |_| write(&contest)).await?;
+    let view = app.contests.show(id, Owner::Contest(id)).await?;
+    let table = app.pools.readers.run(Owner::Server, move |_| write(&view.contest)).await?;
     Ok(([(CONTENT_TYPE, CSV), (CONTENT_DISPOSITION, file)], table).into_response())
 }
 
 async fn enter(State(app): Shared, ContestId(id): ContestId, Viewer(viewer): Viewer) -> Answer<Response> {
-    answer(&app, contests::change(&app, id, Request::Enter(entrant(&app, viewer)?)).await?).await
+    Ok(answer(&*app.contests.change(id, Request::Enter(entrant(&app, viewer)?)).await?))
 }
 
 async fn withdraw(State(app): Shared, ContestId(id): ContestId, Viewer(viewer): Viewer) -> Answer<Response> {
-    answer(&app, contests::change(&app, id, Request::Withdraw(entrant(&app, viewer)?)).await?).await
+    Ok(answer(&*app.contests.change(id, Request::Withdraw(entrant(&app, viewer)?)).await?))
 }
 
 fn entrant(app: &App, viewer: Option<Player>) -> Answer<Uuid> {
@@ -89,10 +88,10 @@ fn entrant(app: &App, viewer: Option<Player>) -> Answer<Uuid> {
     Ok(player.id)
 }
 
-async fn create(State(app): Shared, Body(new): Body<NewContest>) -> Answer<Json<Contest>> {
-    Ok(Json(contests::create(&app, new).await?))
+async fn create(State(app): Shared, Body(new): Body<NewContest>) -> Answer<Response> {
+    Ok(answer(&*app.contests.create(new).await?))
 }
 
 async fn act(State(app): Shared, ContestId(id): ContestId, Body(action): Body<ContestAction>) -> Answer<Response> {
-    answer(&app, contests::change(&app, id, Request::Host(action)).await?).await
+    Ok(answer(&*app.contests.change(id, Request::Host(action)).await?))
 }

@@ -17,12 +17,12 @@ use serde::Deserialize;
 use super::extract::{Client, Query, Viewer};
 use super::filter::Filter;
 use super::{Answer, Route, Routes, Shared};
-use crate::app::{App, now};
+use crate::app::App;
 use crate::fair::Owner;
 use crate::limits::Place;
 use crate::memory::BYTES_PER_PLY;
 use crate::store::{Cursor, Direction, MatchRow, Search};
-use crate::{matches, table};
+use crate::{table, time};
 
 const PAGE_MATCHES: u32 = 100;
 /// A piece of the body ends with the match that takes it past this many plies.
@@ -63,7 +63,7 @@ async fn export(
     let mut search = filter.search(viewer)?;
     // It ends at the match that is the newest now, or a busy server could keep it going for ever.
     let newest = app.store.search(&search, Direction::NewestFirst, None, 1).await?.matches.pop();
-    let end = newest.map_or(now(), |newest| newest.summary.created_at.max(now()));
+    let end = newest.map_or(time::date(), |newest| newest.summary.created_at.max(time::date()));
     search.until = Some(search.until.map_or(end, |until| until.min(end)));
     let export = Export {
         app,
@@ -117,12 +117,12 @@ impl Export {
         }
         let (format, app) = (self.format, &self.app);
         let (piece, damaged) = if let Format::Csv = format {
-            let summaries = matches::summaries(app, self.rows.drain(..).collect()).await;
+            let summaries: Vec<_> = self.rows.drain(..).map(|row| row.summary).collect();
             let mut piece = Vec::new();
             summaries.iter().for_each(|summary| table::append_match(&mut piece, summary));
             (piece, 0)
         } else if let Some(row) = self.rows.pop_front_if(|row| row.summary.status != Status::Ended) {
-            match matches::with_record(app, row.summary.id, self.owner, &app.pools.readers, move |record, _| {
+            match super::history::with_record(app, row.summary.id, self.owner, &app.pools.readers, move |record, _| {
                 encode(format, [Ok(record)])
             })
             .await

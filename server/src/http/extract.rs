@@ -16,7 +16,7 @@ use super::{Answer, Failure};
 use crate::accept::Peer;
 use crate::app::App;
 use crate::limits::address_key;
-use crate::{matches, players};
+use crate::matches;
 
 const BODY_TIMEOUT: Duration = Duration::from_secs(15);
 
@@ -111,7 +111,7 @@ impl FromRequestParts<Arc<App>> for Viewer {
 
     async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Answer<Self> {
         match bearer(&parts.headers).filter(|token| !app.access.is_host(token)) {
-            Some(token) => Ok(Viewer(Some(players::authenticate(app, token).await?))),
+            Some(token) => Ok(Viewer(Some(app.players.authenticate(token).await?))),
             None => Ok(Viewer(None)),
         }
     }

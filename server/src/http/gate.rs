@@ -1,5 +1,7 @@
 //! What a request passes before its handler.
 
+use std::net::IpAddr;
+
 use angel_protocol::Code;
 use axum::extract::{Request, State};
 use axum::http::header::{CONTENT_SECURITY_POLICY, REFERRER_POLICY, X_CONTENT_TYPE_OPTIONS};
@@ -37,13 +39,18 @@ pub(super) async fn every_request(
     response
 }
 
-pub(super) async fn members(State(app): Shared, request: Request, next: Next) -> Answer<Response> {
-    admit(&app, request.uri(), request.headers())?;
+pub(super) async fn members(
+    State(app): Shared,
+    Client(address): Client,
+    request: Request,
+    next: Next,
+) -> Answer<Response> {
+    admit(&app, request.uri(), request.headers(), address)?;
     Ok(next.run(request).await)
 }
 
 /// Lets a request into a closed server only with the join code, or the host's token.
-pub(super) fn admit(app: &App, uri: &Uri, headers: &HeaderMap) -> Answer<()> {
+pub(super) fn admit(app: &App, uri: &Uri, headers: &HeaderMap, address: IpAddr) -> Answer<()> {
     #[derive(Deserialize)]
     struct Join {
         join: Option<String>,
@@ -51,7 +58,7 @@ pub(super) fn admit(app: &App, uri: &Uri, headers: &HeaderMap) -> Answer<()> {
     if is_host(app, headers) {
         return Ok(());
     }
-    Ok(app.access.admit(Query::<Join>::of(uri)?.join.as_deref())?)
+    Ok(app.access.admit(Query::<Join>::of(uri)?.join.as_deref(), address)?)
 }
 
 /// The handler runs as a task of its own, so that a host who hangs up does not stop it between storing and announcing.
@@ -61,7 +68,7 @@ pub(super) async fn host(State(app): Shared, request: Request, next: Next) -> An
             .because("this needs the host's token, which `angel-server host-token` prints")
             .into());
     }
-    Ok(app.tasks.spawn(next.run(request)).await.map_err(|_| Code::Unavailable.because("the request failed"))?)
+    Ok(app.tasks.tracker.spawn(next.run(request)).await.map_err(|_| Code::Unavailable.because("the request failed"))?)
 }
 
 fn is_host(app: &App, headers: &HeaderMap) -> bool {

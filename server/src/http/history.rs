@@ -1,20 +1,25 @@
 //! Lists, records and results.
 
 use angel_protocol::api::{MatchPage, MovePage, PlayerResults, Tally};
-use angel_protocol::{Code, Record};
+use angel_protocol::{Code, Record, Refusal, Status};
 use axum::Json;
 use axum::extract::State;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::IntoResponse;
 use schemars::JsonSchema;
 use serde::Deserialize;
+use uuid::Uuid;
 
 use super::extract::{Client, MatchId, Query, Segment, Viewer};
 use super::filter::Filter;
 use super::{Answer, Route, Routes, Shared};
+use crate::app::App;
 use crate::fair::Owner;
+use crate::identity::unknown_player;
+use crate::matches;
+use crate::memory::BYTES_PER_PLY;
+use crate::pool::Pool;
 use crate::store::{Cursor, Direction};
-use crate::{matches, players};
 
 pub(super) fn routes(api: &mut Routes) {
     let matches =
@@ -45,13 +50,13 @@ async fn list(
     let found = app.store.search(&filter.search(viewer)?, Direction::NewestFirst, after, limit).await?;
     let mut page = MatchPage::default();
     page.next = found.next.map(|cursor| cursor.to_string());
-    page.matches = matches::summaries(&app, found.matches).await;
+    page.matches = found.matches.into_iter().map(|row| row.summary).collect();
     Ok(Json(page))
 }
 
 async fn record(State(app): Shared, Client(address): Client, MatchId(id): MatchId) -> Answer<impl IntoResponse> {
     let encode = |record, _| serde_json::to_vec(&record).expect("a record is plain data");
-    let text = matches::with_record(&app, id, Owner::Address(address), &app.pools.readers, encode).await?;
+    let text = with_record(&app, id, Owner::Address(address), &app.pools.readers, encode).await?;
     Ok(([(CONTENT_TYPE, "application/json")], text))
 }
 
@@ -65,13 +70,38 @@ struct Span {
 
 async fn moves(State(app): Shared, MatchId(id): MatchId, Query(span): Query<Span>) -> Answer<Json<MovePage>> {
     let (from, limit) = (span.from.unwrap_or(0), span.limit.unwrap_or(u64::MAX).clamp(1, 10_000) as u32);
-    Ok(Json(matches::moves(&app, id, from, limit).await?))
+    let end = from.saturating_add(limit);
+    let store = app.store.background();
+    let row = store.find_match(id).await?.ok_or_else(|| matches::unknown(id))?;
+    if row.summary.status != Status::Ended && !app.registry.is_listed(id) {
+        // It has no room, and replaying it says whether it is damaged.
+        with_record(&app, id, Owner::Server, &app.pools.readers, |_, _| ()).await?;
+    }
+    let mut page = MovePage::default();
+    page.moves = store.plies(&row, from..end).await?.iter().map(|ply| ply.at).collect();
+    page.next = (end < row.summary.plies).then_some(end);
+    Ok(Json(page))
 }
 
 async fn results(State(app): Shared, Segment(name): Segment) -> Answer<Json<PlayerResults>> {
     let namesakes = app.store.namesakes(&name).await?;
-    let player = namesakes.first().ok_or_else(|| players::unknown(&name))?.player.clone();
+    let player = namesakes.first().ok_or_else(|| unknown_player(&name))?.player.clone();
     let tallies = app.store.tallies(&namesakes).await?;
     let tallies = tallies.into_iter().map(|row| Tally::new(row.preset, row.side, row.won, row.lost));
     Ok(Json(PlayerResults::new(player, tallies.collect())))
+}
+
+/// Works on a match's record, and its bots' seed, on a pool. The copy counts against the budget until the work is done.
+pub(super) async fn with_record<T: Send + 'static>(
+    app: &App,
+    id: Uuid,
+    owner: Owner,
+    pool: &Pool,
+    work: impl FnOnce(Record, u64) -> T + Send + 'static,
+) -> Result<T, Refusal> {
+    let store = app.store.background();
+    let row = store.find_match(id).await?.ok_or_else(|| matches::unknown(id))?;
+    let _space = app.memory.for_reading(owner, row.summary.plies as usize * BYTES_PER_PLY).await;
+    let log = store.log(row).await?;
+    Ok(pool.run(owner, move |_| log.replay().map(|game| work(game.record(), log.row.terms.seed))).await??)
 }

@@ -10,10 +10,7 @@ use serde::Deserialize;
 
 use super::extract::{Body, MatchId, Segment};
 use super::{Answer, Route, Routes, Shared};
-use crate::matches::{self, Order};
-use crate::outbox::Caller;
 use crate::store::{self, Search};
-use crate::{access, players};
 
 const LISTED: u32 = 200;
 
@@ -32,18 +29,16 @@ async fn overview(State(app): Shared) -> Answer<Json<Overview>> {
     for status in [Status::Playing, Status::Waiting] {
         let search = Search { status: Some(status), all_private: true, local: true, ..Search::default() };
         for row in app.store.search(&search, store::Direction::NewestFirst, None, LISTED).await?.matches {
-            let Some(room) = app.directory.room(row.summary.id) else { continue };
-            let Some((summary, turn)) = room.inspect(|game, _| (game.summary().clone(), game.turn())).await else {
-                continue;
-            };
-            overview.paused.extend((summary.status == Status::Playing && turn.is_none()).then_some(summary.id));
-            overview.matches.push(summary);
+            if app.matches.is_paused(row.summary.id) {
+                overview.paused.push(row.summary.id);
+            }
+            overview.matches.push(row.summary);
         }
     }
-    let census = app.directory.census();
+    let census = app.registry.census();
     (overview.waiting, overview.playing) = (census.waiting as u64, census.playing as u64);
-    overview.connections = app.presence.socket_count() as u64;
-    overview.players_online = app.presence.player_count() as u64;
+    overview.connections = app.sockets.count() as u64;
+    overview.players_online = app.registry.player_count() as u64;
     overview.healthy = app.store.is_healthy();
     let size = app.store.size().await?;
     overview.stored_matches = size.matches;
@@ -53,8 +48,7 @@ async fn overview(State(app): Shared) -> Answer<Json<Overview>> {
 }
 
 async fn intervene(State(app): Shared, MatchId(id): MatchId, Body(action): Body<Action>) -> Answer<Json<Summary>> {
-    matches::ask(&app, id, &Caller::NOBODY, Order::Host(action)).await?;
-    Ok(Json(matches::inspect(&app, id, |game, _| game.summary().clone()).await?))
+    Ok(Json(app.matches.intervene(id, action).await?))
 }
 
 async fn administer(
@@ -62,7 +56,7 @@ async fn administer(
     Segment(name): Segment,
     Body(action): Body<PlayerAction>,
 ) -> Answer<Json<Account>> {
-    Ok(Json(players::administer(&app, &name, action).await?))
+    Ok(Json(app.players.administer(&name, action).await?))
 }
 
 /// An unknown field is refused, so that a misspelt `code` does not open the server.
@@ -74,6 +68,6 @@ struct JoinCode {
 }
 
 async fn set_join_code(State(app): Shared, Body(JoinCode { code }): Body<JoinCode>) -> Answer<Json<Overview>> {
-    access::set_join_code(&app, code).await?;
+    app.access.set_join_code(code).await?;
     overview(State(app)).await
 }

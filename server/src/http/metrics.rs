@@ -11,15 +11,15 @@ use crate::metrics::{Counter, Histogram};
 
 pub(super) async fn show(State(app): Shared) -> impl IntoResponse {
     let metrics = &app.metrics;
-    let census = app.directory.census();
+    let census = app.registry.census();
     let mut page = Page::default();
     page.counter("moves_total", "Plies stored and announced", &metrics.moves);
     page.counter("matches_ended_total", "Matches that ended", &metrics.matches_ended);
     page.counter("storage_failures_total", "Commits that failed", &metrics.storage_failures);
     page.counter("bot_faults_total", "House bots that panicked or chose an illegal move", &metrics.bot_faults);
     page.counter("room_panics_total", "Matches that were resumed after a panic", &metrics.room_panics);
-    page.gauge("connections", "Open WebSockets", app.presence.socket_count());
-    page.gauge("players_online", "Players with a connection", app.presence.player_count());
+    page.gauge("connections", "Open WebSockets", app.sockets.count());
+    page.gauge("players_online", "Players with a connection", app.registry.player_count());
     page.gauge("matches_waiting", "Matches with an empty seat", census.waiting);
     page.gauge("matches_playing", "Matches under way", census.playing);
     page.gauge("storage_healthy", "1 while moves can be stored", u8::from(app.store.is_healthy()));

@@ -12,7 +12,7 @@ use axum::response::{Html, IntoResponse, Response};
 use axum::routing::get;
 use html_escape::encode_double_quoted_attribute as escape;
 
-use super::extract::Segment;
+use super::extract::{Client, Segment};
 use super::{Answer, Shared, gate};
 use crate::app::App;
 
@@ -41,9 +41,15 @@ pub(super) fn router() -> Router<Arc<App>> {
 }
 
 /// The page of a match, with what a chat needs to unfurl its link. A closed server tells strangers nothing.
-async fn match_page(State(app): Shared, Segment(id): Segment, uri: Uri, headers: HeaderMap) -> Response {
+async fn match_page(
+    State(app): Shared,
+    Segment(id): Segment,
+    Client(address): Client,
+    uri: Uri,
+    headers: HeaderMap,
+) -> Response {
     let plain = || shell("../", "match", "Match · Angel", DESCRIPTION, None);
-    if gate::admit(&app, &uri, &headers).is_err() {
+    if gate::admit(&app, &uri, &headers, address).is_err() {
         return plain();
     }
     let found = match id.parse() {

@@ -91,7 +91,8 @@ impl Study {
         work: impl FnOnce(Record, u64) -> Result<T, Refusal> + Send + 'static,
     ) -> Result<T, Refusal> {
         let _place = self.app.limits.studies_per_address.enter(self.address)?;
-        matches::with_record(&self.app, self.id, Owner::Address(self.address), &self.app.pools.studies, work).await?
+        super::history::with_record(&self.app, self.id, Owner::Address(self.address), &self.app.pools.studies, work)
+            .await?
     }
 
     /// For work that takes a good part of a second.

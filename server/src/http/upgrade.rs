@@ -9,8 +9,6 @@ use axum::response::Response;
 use super::extract::Client;
 use super::{Answer, Route, Routes, Shared};
 use crate::accept::Peer;
-use crate::outbox::{Closing, Outbox};
-use crate::socket;
 
 pub(super) fn routes(api: &mut Routes) {
     api.add(Route::get("/ws", "The WebSocket; schema.json describes its messages"), upgrade);
@@ -27,16 +25,5 @@ async fn upgrade(
     // Behind a proxy, only now is it known whose connection this is.
     let place = app.config.trusts(peer.address).then(|| app.limits.connections_per_address.enter(address));
     let held = (peer, place.transpose()?);
-    let join_code = app.access.join_code();
-    Ok(socket::configure(upgrade).on_upgrade(async move |socket| {
-        let outbox = Outbox::default();
-        app.presence.connect(&outbox);
-        // What closed the other sockets during the handshake closes this one too.
-        if app.stop.is_cancelled() {
-            outbox.close(Closing::Stopping);
-        } else if app.access.admit(join_code.as_deref()).is_err() {
-            outbox.close(Closing::JoinCode);
-        }
-        socket::serve(&app, socket, outbox, address, held);
-    }))
+    Ok(app.sockets.clone().accept(upgrade, address, held))
 }

@@ -3,5 +3,5 @@
 mod name;
 mod token;
 
-pub(crate) use name::{checked_name, made_up_name, name_key};
-pub(crate) use token::{TokenHash, hash_token, new_token};
+pub(crate) use name::{checked_name, made_up_name, name_key, unknown_player};
+pub(crate) use token::{TokenHash, hash_token, id_from_key, new_token, token_from_key};

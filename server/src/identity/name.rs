@@ -15,16 +15,23 @@ pub(crate) fn checked_name(text: &str) -> Result<&str, Refusal> {
     let mut letters = 0;
     let mut marks_allowed = 0;
     for symbol in name.chars() {
-        marks_allowed = match symbol {
-            _ if is_invisible(symbol) => return Err(not_allowed(symbol)),
-            _ if is_combining_mark(symbol) => {
-                marks_allowed = usize::checked_sub(marks_allowed, 1).ok_or_else(|| not_allowed(symbol))?;
-                continue;
+        if is_invisible(symbol) {
+            return Err(not_allowed(symbol));
+        }
+        if is_combining_mark(symbol) {
+            if marks_allowed == 0 {
+                return Err(not_allowed(symbol));
             }
-            '_' | '-' | '.' | ' ' => 0,
-            _ if symbol.is_alphanumeric() => MAX_MARKS_IN_A_ROW,
-            _ => return Err(not_allowed(symbol)),
-        };
+            marks_allowed -= 1;
+            continue;
+        }
+        if symbol.is_alphanumeric() {
+            marks_allowed = MAX_MARKS_IN_A_ROW;
+        } else if matches!(symbol, '_' | '-' | '.' | ' ') {
+            marks_allowed = 0;
+        } else {
+            return Err(not_allowed(symbol));
+        }
         letters += 1;
     }
     if !(1..=MAX_LETTERS).contains(&letters) {
@@ -56,6 +63,11 @@ pub(crate) fn made_up_name(prefix: &str) -> String {
     const SYMBOLS: &[u8] = b"23456789bcdfghjkmnpqrstvwxz";
     let symbol = |_| char::from(SYMBOLS[rand::rng().random_range(0..SYMBOLS.len())]);
     format!("{prefix}-{}", (0..6).map(symbol).collect::<String>())
+}
+
+pub(crate) fn unknown_player(name: &str) -> Refusal {
+    let name = format!("{name:.40}");
+    Code::NoSuchPlayer.because(format!("no player is called {name:?}"))
 }
 
 #[cfg(test)]

@@ -1,163 +1,40 @@
-//! How matches come to be.
+//! What `create` and `seek` mean, and the limits on them.
 
 use std::net::IpAddr;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicI64, Ordering};
 
 use angel_bots::Bot;
 use angel_protocol::request::{Create, Exhibition, Opening, Opponent, Seek};
-use angel_protocol::{Cell, Clock, Code, Match, Player, Refusal, Rules, Side, Summary};
+use angel_protocol::{Cell, Code, Player, Refusal, Rules, Side};
 use uuid::Uuid;
 
-use super::handle::Handle;
-use super::room::Room;
-use super::{Order, inspect};
-use crate::app::{App, now};
-use crate::fair::Owner;
+use super::command::Command;
+use super::open::Draft;
+use super::{Matches, house_bot};
+use crate::caller::Caller;
+use crate::fair::{Owner, Permit};
+use crate::identity::{TokenHash, id_from_key, unknown_player};
 use crate::limits::Place;
-use crate::outbox::Caller;
-use crate::players;
-use crate::store::Terms;
+use crate::registry::{Load, Pairing, Revision, Wish};
 
 const DEFAULT_PACE_MS: u32 = 600;
 /// An opening is stored in one commit, which other matches share.
 const MAX_OPENING_PLIES: u32 = 100_000;
 
-/// A match that is yet to be opened.
-pub(crate) struct Draft {
-    pub(crate) summary: Summary,
-    pub(crate) terms: Terms,
-    pub(crate) opening: Vec<Cell>,
-    places: Vec<Place<IpAddr>>,
+/// The player who asks for a match.
+pub(crate) struct Creator<'a> {
+    pub(crate) player: Player,
+    /// From before `player` was read.
+    pub(crate) revision: Revision,
+    pub(crate) token: TokenHash,
+    pub(crate) caller: &'a Caller,
+    pub(crate) address: IpAddr,
 }
 
-impl Draft {
-    /// A public match with empty seats.
-    pub(crate) fn new(rules: Rules, clock: Clock) -> Draft {
-        let terms = Terms { seed: rand::random(), ..Terms::default() };
-        Draft {
-            summary: Summary::new(Uuid::new_v4(), rules, clock, now()),
-            terms,
-            opening: Vec::new(),
-            places: Vec::new(),
-        }
-    }
-
-    fn seat_house(&mut self, app: &App, bot: &Bot, side: Side) -> Result<(), Refusal> {
-        check_seat(bot, side, &self.summary.rules)?;
-        self.summary.players[side] = Some(app.house[bot.name()].clone());
-        Ok(())
-    }
-}
-
-/// Whether a house bot can play this side of these rules.
-pub(crate) fn check_seat(bot: &Bot, side: Side, rules: &Rules) -> Result<(), Refusal> {
-    if bot.side() != side {
-        return Err(Code::BadRules.because(format!("{} plays only the {}", bot.name(), bot.side())));
-    }
-    bot.accepts(rules).map_err(|declined| Code::BadRules.because(declined))
-}
-
-/// Stores a match, gives it a room and tells its players. The wait must not be dropped half-way.
-pub(crate) async fn open(app: &Arc<App>, draft: Draft, caller: &Caller) -> Result<(), Refusal> {
-    let Draft { mut summary, terms, opening, places } = draft;
-    summary.given = opening.len() as u32;
-    // Until the store has numbered it, it comes after every stored match.
-    static NEXT_PLACE: AtomicI64 = AtomicI64::new(i64::MAX / 2);
-    let (id, number, door) = (summary.id, NEXT_PLACE.fetch_add(1, Ordering::Relaxed), Handle::new(summary.id));
-    let made_already = || Code::WrongStage.because("that match has been made already");
-    if !app.directory.reserve(door.0.clone(), number, &summary, &terms) {
-        return Err(made_already());
-    }
-    let stored = async {
-        let game = match opening.len() {
-            0 => Match::new(summary, &[])?,
-            _ => app.pools.readers.run(Owner::Server, move |_| Match::new(summary, &opening)).await??,
-        };
-        app.store.add_match(&game, &terms).await?.map(|number| (number, game)).ok_or_else(made_already)
-    };
-    let (number, game) = stored.await.inspect_err(|_| app.directory.remove(id))?;
-    let mut room = Room::new(app.clone(), number, terms, game);
-    room.places = places;
-    room.open(caller, door);
-    Ok(())
-}
-
-pub(crate) async fn create(
-    app: &Arc<App>,
-    player: &Player,
-    create: Create,
-    caller: &Caller,
-    from: IpAddr,
-) -> Result<(), Refusal> {
-    let (source_rules, opening) = opening(app, create.opening).await?;
-    let mut draft = Draft::new(create.rules.or(source_rules).unwrap_or_default(), create.clock.unwrap_or_default());
-    (draft.opening, draft.summary.private) = (opening, create.private);
-    let wanted = create.side.side();
-    match (create.exhibition, rival(app, player, create.opponent).await?) {
-        (Some(_), Rival::House(_) | Rival::Invited(_)) => {
-            return Err(Code::BadMessage.because("an exhibition has two house bots, and so no opponent"));
-        }
-        (Some(exhibition), Rival::Anyone) => stage(app, &mut draft, exhibition)?,
-        (None, Rival::House(bot)) => {
-            let side = wanted.unwrap_or(bot.side().other());
-            draft.seat_house(app, bot, side.other())?;
-            draft.summary.players[side] = Some(player.clone());
-        }
-        (None, rival) => {
-            draft.summary.players[wanted.unwrap_or_else(any_side)] = Some(player.clone());
-            draft.terms.invited = if let Rival::Invited(invited) = rival { Some(invited) } else { None };
-        }
-    }
-    open_for(app, player, draft, caller, from).await
-}
-
-pub(crate) async fn seek(
-    app: &Arc<App>,
-    player: &Player,
-    seek: Seek,
-    caller: &Caller,
-    from: IpAddr,
-) -> Result<(), Refusal> {
-    let (rules, clock, side) = (seek.rules.unwrap_or_default(), seek.clock.unwrap_or_default(), seek.side.side());
-    // Before any claim, which would hide an offer from others for nothing.
-    app.limits.matches_per_player.check(app.directory.census_of(player.id).unfinished())?;
-    while let Some(room) = app.directory.claim(player.id, side, (rules, clock)) {
-        match room.ask(caller.clone(), Order::Join(Box::new(player.clone()))).await {
-            // Someone joined it by its id in the meantime, or it was withdrawn.
-            None | Some(Err(Refusal { code: Code::SeatTaken | Code::NotPlaying, .. })) => {}
-            Some(result) => return result.inspect_err(|_| app.directory.release(room.id)),
-        }
-    }
-    // With no wait from finding nothing to reserving a place, two seeks that fit each other never both find nothing.
-    let mut draft = Draft::new(rules, clock);
-    draft.summary.players[side.unwrap_or_else(any_side)] = Some(player.clone());
-    draft.terms.seek = true;
-    open_for(app, player, draft, caller, from).await
-}
-
-/// Opens a match at a player's wish, within the limits.
-async fn open_for(
-    app: &Arc<App>,
-    owner: &Player,
-    mut draft: Draft,
-    caller: &Caller,
-    from: IpAddr,
-) -> Result<(), Refusal> {
-    let (limits, all, own) = (&app.limits, app.directory.census(), app.directory.census_of(owner.id));
-    limits.check_rules(&draft.summary.rules)?;
-    limits.matches.check(all.unfinished())?;
-    limits.matches_per_player.check(own.unfinished())?;
-    draft.places.push(limits.matches_per_address.enter(from)?);
-    if draft.summary.players.angel.is_some() && draft.summary.players.devil.is_some() {
-        limits.house_games.check(all.house)?;
-        limits.house_games_per_player.check(own.house)?;
-        draft.places.push(limits.house_games_per_address.enter(from)?);
-    }
-    limits.new_matches.take(owner.id)?;
-    limits.given_plies.take_many(from, draft.opening.len() as u32)?;
-    draft.terms.owner = Some(owner.id);
-    open(app, draft, caller).await
+/// A request's key, with the turn that keeps a repeat waiting until the request is done.
+struct Key {
+    /// The id of the match that the request makes, if it makes one.
+    id: Uuid,
+    _turn: Permit,
 }
 
 enum Rival {
@@ -166,57 +43,179 @@ enum Rival {
     Invited(Player),
 }
 
-async fn rival(app: &App, creator: &Player, opponent: Option<Opponent>) -> Result<Rival, Refusal> {
-    let player = match opponent {
-        None => return Ok(Rival::Anyone),
-        Some(Opponent::House { house }) => return house_bot(&house).map(Rival::House),
-        Some(Opponent::Player { player }) => players::find(app, &player).await?,
-        Some(_) => return Err(Code::BadMessage.because("this server does not know that kind of opponent")),
-    };
-    match player {
-        _ if player.id == creator.id => Err(Code::SeatTaken.because("you cannot challenge yourself")),
-        _ if player.house_bot().is_some() => house_bot(&player.name).map(Rival::House),
-        _ => Ok(Rival::Invited(player)),
-    }
-}
-
-/// The house bot of that name, given with or without `house:`.
-pub(crate) fn house_bot(name: &str) -> Result<&'static Bot, Refusal> {
-    Bot::named(name.strip_prefix(Player::HOUSE).unwrap_or(name)).ok_or_else(|| {
-        let names: Vec<_> = Bot::all().iter().map(Bot::name).collect();
-        Code::NoSuchBot.because(format!(
-            "no house bot is called {:?}; there are {}",
-            format!("{name:.40}"),
-            names.join(", ")
-        ))
-    })
-}
-
-fn stage(app: &App, draft: &mut Draft, exhibition: Exhibition) -> Result<(), Refusal> {
-    draft.terms.pace_ms = exhibition.pace_ms.unwrap_or(DEFAULT_PACE_MS);
-    if !(10..=10_000).contains(&draft.terms.pace_ms) {
-        return Err(Code::BadMessage.because("exhibition.pace_ms must be from 10 to 10000"));
-    }
-    draft.seat_house(app, house_bot(&exhibition.angel)?, Side::Angel)?;
-    draft.seat_house(app, house_bot(&exhibition.devil)?, Side::Devil)
-}
-
-/// An opening's plies, with the rules of the match that they come from.
-async fn opening(app: &App, opening: Option<Opening>) -> Result<(Option<Rules>, Vec<Cell>), Refusal> {
-    match opening {
-        None => Ok((None, Vec::new())),
-        Some(Opening::Plies(plies)) => Ok((None, plies)),
-        Some(Opening::From { ply, .. }) if ply > MAX_OPENING_PLIES => {
-            Err(Code::LimitReached.because(format!("an opening has at most {MAX_OPENING_PLIES} plies")))
+impl Matches {
+    pub(crate) async fn create(&self, creator: &Creator<'_>, mut create: Create) -> Result<(), Refusal> {
+        let key = self.take_key(creator, "create", create.key.take()).await;
+        if let Some(id) = self.made_by(&key).await? {
+            return self.show_again(id, creator).await;
         }
-        Some(Opening::From { id, ply }) => {
-            let start = move |game: &Match, _: &Terms| match game.position().moves().get(..ply as usize) {
-                Some(plies) => Ok((Some(game.summary().rules), plies.to_vec())),
-                None => Err(Code::BadRules.because(format!("opening: that match has {} plies", game.position().ply()))),
+        let mut draft = self.draft(creator, create).await?;
+        sign(&mut draft, creator, &key);
+        let mut reservation = self.reserve_mailbox(&draft)?;
+        let admit = |load| self.admit(&draft, creator, load);
+        reservation.places = self.context.ports.registry.reserve(draft.listing(), admit)?;
+        self.open_reserved(draft, reservation, creator.caller, Owner::Address(creator.address)).await
+    }
+
+    pub(crate) async fn seek(&self, creator: &Creator<'_>, seek: Seek) -> Result<(), Refusal> {
+        let (registry, player) = (&self.context.ports.registry, &creator.player);
+        let key = self.take_key(creator, "seek", seek.key).await;
+        if let Some(id) = self.made_or_joined_by(&key).await? {
+            return self.show_again(id, creator).await;
+        }
+        // Before any claim, which would hide an offer from others for nothing.
+        self.limits.matches_per_player.check(registry.census_of(player.id).unfinished())?;
+        let (rules, clock) = (seek.rules.unwrap_or_default(), seek.clock.unwrap_or_default());
+        let wish = Wish { seeker: player.id, side: seek.side.side(), rules, clock };
+        let mut draft = Draft::new(rules, clock, creator.revision);
+        draft.summary.players[wish.side.unwrap_or_else(any_side)] = Some(player.clone());
+        draft.terms.seek = true;
+        sign(&mut draft, creator, &key);
+        let join = Command::Join { player: Box::new(player.clone()), seek_key: key.as_ref().map(|key| key.id) };
+        let mut reservation = self.reserve_mailbox(&draft)?;
+        loop {
+            let id = match registry.claim_or_offer(&wish, draft.listing(), |load| self.admit(&draft, creator, load))? {
+                Pairing::Claimed(id) => id,
+                Pairing::Offered(places) => {
+                    reservation.places = places;
+                    return self
+                        .open_reserved(draft, reservation, creator.caller, Owner::Address(creator.address))
+                        .await;
+                }
             };
-            inspect(app, id, start).await?
+            match self.ask_room(id, creator.caller, join.clone()).await {
+                // Someone joined it by its id in the meantime, or it was withdrawn.
+                None | Some(Err(Refusal { code: Code::SeatTaken | Code::NotPlaying, .. })) => {}
+                Some(result) => return result.inspect_err(|_| registry.release(id)),
+            }
         }
-        Some(_) => Err(Code::BadMessage.because("this server does not know that kind of opening")),
+    }
+
+    /// Holds a new match against the limits, and returns its places in those that count for themselves.
+    fn admit(&self, draft: &Draft, creator: &Creator, load: Load) -> Result<Vec<Place<IpAddr>>, Refusal> {
+        let limits = &self.limits;
+        limits.check_rules(&draft.summary.rules)?;
+        limits.matches.check(load.server.unfinished())?;
+        limits.matches_per_player.check(load.owner.unfinished())?;
+        self.context.ports.memory.check_new_match(draft.opening.len())?;
+        let mut places = vec![limits.matches_per_address.enter(creator.address)?];
+        let has_house_bot = draft.summary.players.angel.is_some() && draft.summary.players.devil.is_some();
+        if has_house_bot {
+            limits.house_games.check(load.server.house)?;
+            limits.house_games_per_player.check(load.owner.house)?;
+            places.push(limits.house_games_per_address.enter(creator.address)?);
+        }
+        limits.new_matches.take(creator.player.id)?;
+        limits.given_plies.take_many(creator.address, draft.opening.len() as u32)?;
+        Ok(places)
+    }
+
+    async fn take_key(&self, creator: &Creator<'_>, request: &str, key: Option<String>) -> Option<Key> {
+        let id = id_from_key(&creator.token, request, &key?);
+        Some(Key { id, _turn: self.keyed_turns.acquire(Owner::Player(creator.player.id), 1).await })
+    }
+
+    /// The match that an earlier request with this key made.
+    async fn made_by(&self, key: &Option<Key>) -> Result<Option<Uuid>, Refusal> {
+        let Some(key) = key else { return Ok(None) };
+        Ok(self.context.ports.store.find_match(key.id).await?.map(|row| row.summary.id))
+    }
+
+    async fn made_or_joined_by(&self, key: &Option<Key>) -> Result<Option<Uuid>, Refusal> {
+        if let Some(key) = key
+            && let Some(joined) = self.context.ports.store.match_with_seek_key(key.id).await?
+        {
+            return Ok(Some(joined));
+        }
+        self.made_by(key).await
+    }
+
+    /// Answers a repeated request with the `state` of the match that it came to.
+    async fn show_again(&self, id: Uuid, creator: &Creator<'_>) -> Result<(), Refusal> {
+        self.ask(id, creator.caller, Command::Watch, Owner::Address(creator.address)).await
+    }
+
+    async fn draft(&self, creator: &Creator<'_>, create: Create) -> Result<Draft, Refusal> {
+        let (source_rules, opening) = self.opening(create.opening).await?;
+        let rules = create.rules.or(source_rules).unwrap_or_default();
+        let mut draft = Draft::new(rules, create.clock.unwrap_or_default(), creator.revision);
+        draft.opening = opening;
+        draft.summary.private = create.private;
+        let rival = self.rival(&creator.player, create.opponent).await?;
+        if let Some(exhibition) = create.exhibition {
+            let Rival::Anyone = rival else {
+                return Err(Code::BadMessage.because("an exhibition has two house bots, and so no opponent"));
+            };
+            self.seat_exhibition(&mut draft, exhibition)?;
+            return Ok(draft);
+        }
+        let wanted = create.side.side();
+        let mut side = wanted.unwrap_or_else(any_side);
+        match rival {
+            Rival::Anyone => {}
+            Rival::Invited(invited) => draft.terms.invited = Some(invited),
+            Rival::House(bot) => {
+                side = wanted.unwrap_or(bot.side().other());
+                draft.summary.players[side.other()] = Some(self.house_player(bot, side.other(), &rules)?);
+            }
+        }
+        draft.summary.players[side] = Some(creator.player.clone());
+        Ok(draft)
+    }
+
+    async fn rival(&self, creator: &Player, opponent: Option<Opponent>) -> Result<Rival, Refusal> {
+        let Some(opponent) = opponent else { return Ok(Rival::Anyone) };
+        let name = match opponent {
+            Opponent::House { house } => return house_bot(&house).map(Rival::House),
+            Opponent::Player { player } => player,
+            _ => return Err(Code::BadMessage.because("this server does not know that kind of opponent")),
+        };
+        let player = self.context.ports.store.player(&name).await?.ok_or_else(|| unknown_player(&name))?.player;
+        if player.id == creator.id {
+            return Err(Code::SeatTaken.because("you cannot challenge yourself"));
+        }
+        if player.house_bot().is_some() {
+            return house_bot(&player.name).map(Rival::House);
+        }
+        Ok(Rival::Invited(player))
+    }
+
+    fn seat_exhibition(&self, draft: &mut Draft, exhibition: Exhibition) -> Result<(), Refusal> {
+        draft.terms.pace_ms = exhibition.pace_ms.unwrap_or(DEFAULT_PACE_MS);
+        if !(10..=10_000).contains(&draft.terms.pace_ms) {
+            return Err(Code::BadMessage.because("exhibition.pace_ms must be from 10 to 10000"));
+        }
+        for (side, name) in [(Side::Angel, exhibition.angel), (Side::Devil, exhibition.devil)] {
+            draft.summary.players[side] = Some(self.house_player(house_bot(&name)?, side, &draft.summary.rules)?);
+        }
+        Ok(())
+    }
+
+    /// An opening's plies, with the rules of the match that they come from.
+    async fn opening(&self, opening: Option<Opening>) -> Result<(Option<Rules>, Vec<Cell>), Refusal> {
+        let Some(opening) = opening else { return Ok((None, Vec::new())) };
+        let (source, count) = match opening {
+            Opening::Plies(cells) => return Ok((None, cells)),
+            Opening::From { id, ply } => (id, ply),
+            _ => return Err(Code::BadMessage.because("this server does not know that kind of opening")),
+        };
+        if count > MAX_OPENING_PLIES {
+            return Err(Code::LimitReached.because(format!("an opening has at most {MAX_OPENING_PLIES} plies")));
+        }
+        let row = self.find(source).await?;
+        if count > row.summary.plies {
+            return Err(Code::BadRules.because(format!("opening: that match has {} plies", row.summary.plies)));
+        }
+        let plies = self.context.ports.store.background().plies(&row, 0..count).await?;
+        Ok((Some(row.summary.rules), plies.into_iter().map(|ply| ply.at).collect()))
+    }
+}
+
+/// Marks a draft as the creator's. With a key it gets the id that a repeat would give it, which can be stored once.
+fn sign(draft: &mut Draft, creator: &Creator, key: &Option<Key>) {
+    draft.terms.owner = Some(creator.player.id);
+    if let Some(key) = key {
+        draft.summary.id = key.id;
     }
 }
 

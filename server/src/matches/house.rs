@@ -1,64 +1,118 @@
-//! House bots at a match. They think on the bots' pool, and their moves take the same way as anyone's.
+//! House bots at a match. They think on the bots' pool, within the budget of memory, and stop when the match is gone.
 
-use angel_bots::{Bot, Strategy};
-use angel_protocol::{BySide, Cell, Match, Position, Side, Summary};
-use futures_util::future::BoxFuture;
-use tokio::time::{Instant, sleep_until};
+use std::collections::HashMap;
+use std::time::Duration;
+
+use angel_bots::{Bot, Meter, Strategy};
+use angel_protocol::{BySide, Cell, Code, Match, Player, Position, Refusal, Rules, Side, Summary};
+use anyhow::Context as _;
+use futures_util::future::{BoxFuture, try_join_all};
 use uuid::Uuid;
 
-use crate::fair::Owner;
-use crate::pool::Pool;
+use super::context::Ports;
+use crate::fair::{Owner, Permit};
+use crate::store::Store;
+
+/// What a strategy may take on top of what it holds, to choose one move.
+const MOVE_BYTES: usize = 64 << 20;
+/// What a strategy may come to hold as it goes through a match that is under way.
+const REBUILD_BYTES: usize = 160 << 20;
 
 /// The bot in a seat, if a house bot is in it.
 pub(crate) fn bot_in(summary: &Summary, side: Side) -> Option<&'static Bot> {
-    Bot::named(summary.players[side].as_ref()?.house_bot()?).filter(|bot| bot.side() == side)
+    let name = summary.players[side].as_ref()?.house_bot()?;
+    Bot::named(name).filter(|bot| bot.side() == side)
 }
 
+/// The house bot of that name, given with or without `house:`.
+pub(crate) fn house_bot(name: &str) -> Result<&'static Bot, Refusal> {
+    Bot::named(name.strip_prefix(Player::HOUSE).unwrap_or(name)).ok_or_else(|| {
+        let name = format!("{name:.40}");
+        let names: Vec<_> = Bot::all().iter().map(Bot::name).collect();
+        Code::NoSuchBot.because(format!("no house bot is called {name:?}; there are {}", names.join(", ")))
+    })
+}
+
+/// Each house bot's player, by the bot's name.
+pub(super) struct HousePlayers(HashMap<&'static str, Player>);
+
+impl HousePlayers {
+    /// Stores those that are new.
+    pub(super) async fn load(store: &Store) -> anyhow::Result<HousePlayers> {
+        let load = async |bot: &Bot| {
+            let name = format!("{}{}", Player::HOUSE, bot.name());
+            store.add_player(&Player::new(Uuid::new_v4(), &name, true), None).await?;
+            let row = store.player(&name).await?.context("a house bot was not stored")?;
+            anyhow::Ok((bot.name(), row.player))
+        };
+        Ok(HousePlayers(try_join_all(Bot::all().iter().map(load)).await?.into_iter().collect()))
+    }
+
+    /// A bot's player, if it can play this side of these rules.
+    pub(super) fn for_seat(&self, bot: &Bot, side: Side, rules: &Rules) -> Result<Player, Refusal> {
+        if bot.side() != side {
+            return Err(Code::BadRules.because(format!("{} plays only the {}", bot.name(), bot.side())));
+        }
+        bot.accepts(rules).map_err(|declined| Code::BadRules.because(declined))?;
+        Ok(self.0[bot.name()].clone())
+    }
+}
+
+/// The house bots of one match. Dropping it calls off their thinking.
 #[derive(Default)]
 pub(super) struct House {
     /// A brain is built when it is first needed, which is also how it comes back after a restart.
     brains: BySide<Option<Box<Brain>>>,
     thinking: Option<BoxFuture<'static, (Thought, Option<Box<Brain>>)>>,
+    meter: Option<Meter>,
 }
 
-/// A strategy with its own copy of the board, so that it can think while the room goes on.
+/// A bot with its own copy of the board, so that it can think while the room goes on.
 struct Brain {
-    strategy: Box<dyn Strategy>,
+    bot: &'static Bot,
+    seed: u64,
+    meter: Meter,
     position: Position,
+    /// It is only a cache, so it is dropped when the budget has no space for it, and built again for the next move.
+    strategy: Option<(Box<dyn Strategy>, Permit)>,
 }
 
 pub(super) struct Thought {
     pub(super) side: Side,
-    pub(super) ply: u32,
     /// The move, or what went wrong with the bot.
-    pub(super) at: Result<Cell, String>,
+    pub(super) choice: Result<Cell, String>,
+    /// The processor time that the bot is charged.
+    pub(super) spent: Duration,
 }
 
 impl House {
-    /// Sets the side to move thinking, if it is a house bot. Its move is not made before `earliest`.
-    pub(super) fn prompt(&mut self, game: &Match, seed: u64, pool: &Pool, earliest: Instant) {
-        let Some(side) = game.turn().filter(|_| self.thinking.is_none()) else { return };
-        let Some(bot) = bot_in(game.summary(), side) else { return };
-        let rules = game.summary().rules;
-        let brain = self.brains[side].take();
-        let news = game.position().moves()[brain.as_ref().map_or(0, |brain| brain.position.ply() as usize)..].to_vec();
-        let (ply, pool) = (game.position().ply(), pool.clone());
-        // Even starting a bot is its own code, and so runs where a panic is survived.
-        let owner =
-            Owner::Player(game.summary().players[side.other()].as_ref().map_or(Uuid::nil(), |player| player.id));
-        let work = move |_: &_| {
-            let start =
-                || bot.start(&rules, seed).map(|strategy| Box::new(Brain { strategy, position: Position::new(rules) }));
-            brain.map_or_else(start, Ok).map_err(|_| "it declines the rules")?.think(news)
-        };
+    /// Sets the bot that is to move thinking, unless it is. Its thought does not come before the uptime `earliest`.
+    pub(super) fn ask(&mut self, ports: &Ports, owner: Owner, game: &Match, seed: u64, earliest: Duration) {
+        let Some(side) = game.turn() else { return };
+        if self.thinking.is_some() {
+            return;
+        }
+        let meter = self.meter.get_or_insert_default();
+        let brain = self.brains[side].take().or_else(|| {
+            let bot = bot_in(game.summary(), side)?;
+            let position = Position::new(game.summary().rules);
+            Some(Box::new(Brain { bot, seed, meter: meter.clone(), position, strategy: None }))
+        });
+        let known = brain.as_ref().map_or(0, |brain| brain.position.ply());
+        let news = game.position().moves()[known as usize..].to_vec();
+        let ports = ports.clone();
         self.thinking = Some(Box::pin(async move {
-            let thought = pool.run(owner, work).await.unwrap_or_else(|_| Err("it panicked".into()));
-            if earliest > Instant::now() {
-                sleep_until(earliest).await;
+            let result = match brain {
+                Some(brain) => brain.think_on_pool(&ports, owner, news).await,
+                None => Err("this version has no such bot".into()),
+            };
+            let early_by = earliest.saturating_sub(ports.uptime.get());
+            if !early_by.is_zero() {
+                tokio::time::sleep(early_by).await;
             }
-            match thought {
-                Ok((at, brain)) => (Thought { side, ply, at: Ok(at) }, Some(brain)),
-                Err(fault) => (Thought { side, ply, at: Err(fault) }, None),
+            match result {
+                Ok((brain, at, spent)) => (Thought { side, choice: Ok(at), spent }, Some(brain)),
+                Err(fault) => (Thought { side, choice: Err(fault), spent: Duration::ZERO }, None),
             }
         }));
     }
@@ -67,74 +121,94 @@ impl House {
     pub(super) async fn thought(&mut self) -> Thought {
         let Some(thinking) = &mut self.thinking else { return std::future::pending().await };
         let (thought, brain) = thinking.await;
-        (self.thinking, self.brains[thought.side]) = (None, brain);
+        self.thinking = None;
+        self.brains[thought.side] = brain;
         thought
     }
 }
 
-impl Brain {
-    fn think(mut self: Box<Brain>, news: Vec<Cell>) -> Result<(Cell, Box<Brain>), String> {
-        news.into_iter().try_for_each(|cell| self.position.play(cell)).map_err(|fault| fault.to_string())?;
-        let at = self.strategy.choose(&self.position);
-        self.position.check(at).map_err(|fault| format!("its move is illegal: {fault}"))?;
-        Ok((at, self))
+impl Drop for House {
+    fn drop(&mut self) {
+        if let Some(meter) = &self.meter {
+            meter.call_off();
+        }
     }
 }
 
+impl Brain {
+    /// Waits for memory and a thread, catches up with the plies in `news`, and chooses the next.
+    async fn think_on_pool(
+        mut self: Box<Brain>,
+        ports: &Ports,
+        owner: Owner,
+        news: Vec<Cell>,
+    ) -> Result<(Box<Brain>, Cell, Duration), String> {
+        let held = match &self.strategy {
+            Some((strategy, _)) => strategy.memory(),
+            None if self.position.ply() as usize + news.len() > 1 => REBUILD_BYTES,
+            None => 0,
+        };
+        let space = ports.memory.for_thinking(owner, held + MOVE_BYTES).await;
+        let memory = ports.memory.clone();
+        // Even starting a bot is its own code, and so runs where a panic is survived.
+        let job = move |_: &_| {
+            let _space = space;
+            let (strategy, at, spent) = self.think(news)?;
+            self.strategy = memory.for_strategy(owner, strategy.memory()).map(|permit| (strategy, permit));
+            Ok((self, at, spent))
+        };
+        ports.pools.bots.run(owner, job).await.unwrap_or_else(|_| Err("it panicked".into()))
+    }
+
+    fn think(&mut self, news: Vec<Cell>) -> Result<(Box<dyn Strategy>, Cell, Duration), String> {
+        for cell in news {
+            self.position.play(cell).map_err(|fault| fault.to_string())?;
+        }
+        let is_rebuilt = self.strategy.is_none();
+        let mut strategy = match self.strategy.take() {
+            Some((strategy, _)) => strategy,
+            None => {
+                let started = self.bot.start_with(self.position.rules(), self.seed, self.meter.clone());
+                started.map_err(|declined| declined.to_string())?
+            }
+        };
+        let (at, spent) = measure(|| strategy.choose(&self.position));
+        self.position.check(at).map_err(|fault| format!("its move is illegal: {fault}"))?;
+        // A new strategy first goes through the plies so far, and that is the server's work.
+        Ok((strategy, at, if is_rebuilt { Duration::ZERO } else { spent }))
+    }
+}
+
+/// The processor time of some work, which leaves out the time that its thread waited for a core.
+#[cfg(any(target_os = "linux", target_os = "macos"))]
+fn measure<T>(work: impl FnOnce() -> T) -> (T, Duration) {
+    use rustix::time::{ClockId, clock_gettime};
+    let read = || Duration::try_from(clock_gettime(ClockId::ThreadCPUTime)).unwrap_or_default();
+    let before = read();
+    let result = work();
+    (result, read().saturating_sub(before))
+}
+
+#[cfg(not(any(target_os = "linux", target_os = "macos")))]
+fn measure<T>(work: impl FnOnce() -> T) -> (T, Duration) {
+    let before = std::time::Instant::now();
+    let result = work();
+    (result, before.elapsed())
+}
+
 #[cfg(test)]
-mod tests {
-    use std::sync::Arc;
-    use std::time::Duration;
-
-    use angel_protocol::{Clock, Outcome, Reason};
-    use clap::Parser;
-
-    use super::*;
-    use crate::Config;
-    use crate::app::App;
-    use crate::matches::create::Draft;
-    use crate::matches::handle::Handle;
-    use crate::matches::room::Room;
-    use crate::outbox::Caller;
-
-    struct Scripted(fn() -> Cell);
-
-    impl Strategy for Scripted {
-        fn choose(&mut self, _: &Position) -> Cell {
-            self.0()
-        }
-    }
-
-    /// The stored outcome of one round between two house bots, of which the devil's brain is swapped.
-    async fn outcome_with(app: &Arc<App>, devil: fn() -> Cell) -> Outcome {
-        let rules = r#"{"rounds":1}"#.parse().unwrap();
-        let Draft { mut summary, terms, .. } = Draft::new(rules, Clock::default());
-        summary.players = BySide::from_fn(|side| Some(app.house[format!("random-{side}").as_str()].clone()));
-        let (id, game) = (summary.id, Match::new(summary, &[]).unwrap());
-        let number = app.store.add_match(&game, &terms).await.unwrap().unwrap();
-        let mut room = Room::new(app.clone(), number, terms, game);
-        let brain = Brain { strategy: Box::new(Scripted(devil)), position: Position::new(rules) };
-        room.house.brains.devil = Some(Box::new(brain));
-        room.open(&Caller::NOBODY, Handle::new(id));
-        while app.directory.room(id).is_some() {
-            tokio::time::sleep(Duration::from_millis(5)).await;
-        }
-        app.store.find_match(id).await.unwrap().unwrap().summary.outcome.unwrap()
-    }
-
-    #[tokio::test]
-    async fn a_faulty_bot_resigns_and_other_matches_go_on() {
-        let folder = tempfile::tempdir().unwrap();
-        let database = folder.path().join("angel.db");
-        let config = Config::parse_from(["angel-server", "--database", database.to_str().unwrap()]);
-        let (app, _keeper) = App::open(config).await.unwrap();
-        let (panicked, illegal, sound) = tokio::join!(
-            outcome_with(&app, || panic!("a bug")),
-            outcome_with(&app, || Cell::new(0, 0)),
-            outcome_with(&app, || Cell::new(1, 1)),
-        );
-        assert_eq!([panicked, illegal], [Outcome::won(Side::Angel, Reason::Resigned); 2]);
-        assert_eq!(sound, Outcome::won(Side::Angel, Reason::Survived));
-        assert_eq!(app.metrics.bot_faults.get(), 2);
+impl House {
+    /// One in which a side's strategy is swapped for a test's own.
+    pub(super) fn with_strategy(ports: &Ports, summary: &Summary, side: Side, strategy: Box<dyn Strategy>) -> House {
+        let brain = Brain {
+            bot: bot_in(summary, side).unwrap(),
+            seed: 0,
+            meter: Meter::default(),
+            position: Position::new(summary.rules),
+            strategy: Some((strategy, ports.memory.for_strategy(Owner::Server, 0).unwrap())),
+        };
+        let mut house = House::default();
+        house.brains[side] = Some(Box::new(brain));
+        house
     }
 }

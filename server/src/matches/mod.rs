@@ -1,172 +1,171 @@
-//! Matches. Each unfinished one is owned by a [`room`], a task that takes its orders one at a time.
-//! Everything else reaches a match through the functions here, by its id, wherever it is.
+//! Matches. Each unfinished one has a [`room`], which decides, and a [`driver`], the task that runs it. Everything
+//! else reaches a match through [`Matches`], by its id and a [`Command`].
 
-mod audience;
+mod command;
+mod context;
 mod create;
-mod directory;
-mod handle;
+mod driver;
 mod house;
-mod orders;
+mod listing;
+mod mailbox;
+mod open;
+mod resume;
 mod room;
-mod stopwatch;
+#[cfg(test)]
+mod tests;
 
-use std::net::IpAddr;
 use std::sync::Arc;
+use std::time::Duration;
 
-use angel_protocol::api::MovePage;
-use angel_protocol::{Code, Match, Record, Refusal, Status, Summary};
+use angel_bots::Bot;
+use angel_protocol::request::Move;
+use angel_protocol::{Action, Code, Fixture, Player, Refusal, Rules, Side, Status, Summary};
+use tokio::sync::{broadcast, oneshot};
 use uuid::Uuid;
 
-use crate::app::App;
-use crate::fair::{Owner, Permit};
+use crate::bus::Post;
+use crate::caller::Caller;
+use crate::fair::{Owner, Semaphore};
+use crate::limits::Limits;
 use crate::memory::BYTES_PER_PLY;
-use crate::outbox::Caller;
-use crate::pool::Pool;
-use crate::store::{self, MatchRow, Search};
-pub(crate) use create::{Draft, check_seat, create, house_bot, open, seek};
-pub(crate) use directory::Directory;
-pub(crate) use handle::Order;
-pub(crate) use house::bot_in;
+use crate::store::MatchRow;
+pub(crate) use command::Command;
+use context::Context;
+pub(crate) use context::Ports;
+pub(crate) use create::Creator;
+use house::HousePlayers;
+pub(crate) use house::{bot_in, house_bot};
+use mailbox::{Letter, Mail};
+pub(crate) use open::Draft;
+use room::Effect;
 pub(crate) use room::GRACE;
-use room::Room;
 
-/// Gives an order and waits until it is carried out, stored and announced.
-pub(crate) async fn ask(app: &Arc<App>, id: Uuid, caller: &Caller, order: Order) -> Result<(), Refusal> {
-    if let Some(room) = app.directory.room(id)
-        && let Some(result) = room.ask(caller.clone(), order.clone()).await
-    {
-        return result;
-    }
-    // A match that has left memory answers through the same code. Nothing can change it any more.
-    let (stored, game, _share) = load(app, id).await?;
-    Room::new(app.clone(), stored.number, stored.terms, game).obey(caller, order).await
+pub(crate) struct Matches {
+    context: Arc<Context>,
+    limits: Arc<Limits>,
+    house_players: HousePlayers,
+    /// Each player's requests with a key take turns here, so that a repeat finds what the first one made.
+    keyed_turns: Semaphore,
 }
 
-/// Gives an order without waiting for it. A refusal goes straight to the caller.
-pub(crate) async fn send(app: &Arc<App>, id: Uuid, caller: Caller, order: Order, from: IpAddr) {
-    let unsent = match app.directory.room(id) {
-        Some(room) => room.send(caller, order).await.err(),
-        None => Some((caller, order)),
-    };
-    let Some((caller, order)) = unsent else { return };
-    // With no room it is no legal move, and its answer is read from the store, so it counts as a request.
-    let answer = async {
-        app.limits.requests.take(from)?;
-        ask(app, id, &caller, order).await
-    };
-    if let Err(refusal) = Box::pin(answer).await {
-        caller.refuse(refusal, Some(id));
+impl Matches {
+    /// A match waits for its second player for as long as `patience`.
+    pub(crate) async fn new(ports: Ports, limits: Arc<Limits>, patience: Duration) -> anyhow::Result<Matches> {
+        Ok(Matches {
+            house_players: HousePlayers::load(&ports.store).await?,
+            context: Arc::new(Context::new(ports, patience)),
+            limits,
+            keyed_turns: Semaphore::new(usize::MAX, 1),
+        })
     }
-}
 
-/// Reads something from a match as it is stored. On a live match `look` holds up play, so it should only copy.
-pub(crate) async fn inspect<T: Send + 'static>(
-    app: &App,
-    id: Uuid,
-    look: impl Fn(&Match, &store::Terms) -> T + Clone + Send + 'static,
-) -> Result<T, Refusal> {
-    if let Some(room) = app.directory.room(id)
-        && let Some(seen) = room.inspect(look.clone()).await
-    {
-        return Ok(seen);
+    /// Hands a move to its room, which answers the caller itself. It returns false if that would take a wait.
+    pub(crate) fn try_play(&self, caller: Caller, play: Move, arrived: Duration) -> bool {
+        let letter = Letter { caller, command: Command::Play { ply: play.ply, at: play.at }, arrived, reply: None };
+        self.context.mailboxes.try_send(play.id, Mail::Letter(Box::new(letter)))
     }
-    let (stored, game, _share) = load(app, id).await?;
-    app.pools.readers.run(Owner::Server, move |_| look(&game, &stored.terms)).await
-}
 
-/// Works on a match's record, and its bots' seed, on a pool. The copy counts against the limit on plies until the work is done.
-pub(crate) async fn with_record<T: Send + 'static>(
-    app: &App,
-    id: Uuid,
-    owner: Owner,
-    pool: &Pool,
-    work: impl FnOnce(Record, u64) -> T + Send + 'static,
-) -> Result<T, Refusal> {
-    if let Some(room) = app.directory.room(id)
-        && let Some(plies) = room.inspect(|game, _| game.position().ply()).await
-        && let _share = app.memory.for_reading(owner, plies as usize * BYTES_PER_PLY).await
-        && let Some((record, seed)) = room.inspect(|game, terms| (game.record(), terms.seed)).await
-    {
-        return pool.run(owner, move |_| work(record, seed)).await;
+    /// Likewise, but it waits for space in the mailbox. It returns false if the match has no room.
+    pub(crate) async fn play(&self, caller: Caller, play: Move, arrived: Duration) -> bool {
+        let letter = Letter { caller, command: Command::Play { ply: play.ply, at: play.at }, arrived, reply: None };
+        self.context.mailboxes.send(play.id, letter).await
     }
-    let (stored, game, _share) = load(app, id).await?;
-    pool.run(owner, move |_| work(game.record(), stored.terms.seed)).await
-}
 
-/// A page of a match's plies. It costs the same however long the match is.
-pub(crate) async fn moves(app: &App, id: Uuid, from: u32, limit: u32) -> Result<MovePage, Refusal> {
-    let end = from.saturating_add(limit);
-    let copy = move |game: &Match, _: &store::Terms| {
-        let moves = game.position().moves();
-        (moves.iter().take(end as usize).skip(from as usize).copied().collect(), game.position().ply())
-    };
-    let live = match app.directory.room(id) {
-        Some(room) => room.inspect(copy).await,
-        None => None,
-    };
-    let (moves, plies) = match live {
-        Some(live) => live,
-        None => {
-            let stored = app.store.find_match(id).await?.ok_or_else(|| unknown(id))?;
-            if needs_room(&stored) {
-                // Its row does not count its plies, and loading it says what is wrong.
-                drop(load(app, id).await?);
-            }
-            let plies = app.store.background().plies(&stored, from..end).await?;
-            (plies.iter().map(|ply| ply.at).collect(), stored.summary.plies)
+    /// Gives a command, and waits until it is carried out, stored and announced. Reading a match that has left
+    /// memory is work of `owner`.
+    pub(crate) async fn ask(&self, id: Uuid, caller: &Caller, command: Command, owner: Owner) -> Result<(), Refusal> {
+        match self.ask_room(id, caller, command.clone()).await {
+            Some(result) => result,
+            None => self.ask_stored(id, caller, command, owner).await,
         }
-    };
-    let mut page = MovePage::default();
-    (page.moves, page.next) = (moves, (end < plies).then_some(end));
-    Ok(page)
-}
-
-/// The summaries of some rows. A live match's row does not count its plies, so its room is asked.
-pub(crate) async fn summaries(app: &App, rows: Vec<MatchRow>) -> Vec<Summary> {
-    let current = async |row: MatchRow| match app.directory.room(row.summary.id) {
-        Some(room) => room.inspect(|game, _| game.summary().clone()).await.unwrap_or(row.summary),
-        None => row.summary,
-    };
-    futures_util::future::join_all(rows.into_iter().map(current)).await
-}
-
-/// A match that has no room, with its share of the limit on plies.
-async fn load(app: &App, id: Uuid) -> Result<(MatchRow, Match, Permit), Refusal> {
-    let stored = app.store.find_match(id).await?.ok_or_else(|| unknown(id))?;
-    let share = app.memory.for_reading(Owner::Server, stored.summary.plies as usize * BYTES_PER_PLY).await;
-    let log = app.store.log(stored).await?;
-    let (stored, game) =
-        app.pools.readers.run(Owner::Server, move |_| log.replay().map(|game| (log.row, game))).await??;
-    if needs_room(&stored) {
-        return Err(Code::Unavailable.because("the match is not running just now; try again"));
     }
-    Ok((stored, game, share))
-}
 
-fn needs_room(stored: &MatchRow) -> bool {
-    stored.summary.status != Status::Ended && !stored.summary.imported
+    /// Likewise, but it gives `None` if the match has no room.
+    pub(crate) async fn ask_room(&self, id: Uuid, caller: &Caller, command: Command) -> Option<Result<(), Refusal>> {
+        let (reply, result) = oneshot::channel();
+        let arrived = self.context.ports.uptime.get();
+        self.context.mailboxes.send(id, Letter { caller: caller.clone(), command, arrived, reply: Some(reply) }).await;
+        result.await.ok()
+    }
+
+    /// A match that has left memory answers through the same room code. Nothing can change it any more.
+    async fn ask_stored(&self, id: Uuid, caller: &Caller, command: Command, owner: Owner) -> Result<(), Refusal> {
+        let Ports { store, memory, pools, bus, uptime, .. } = &self.context.ports;
+        let row = self.find(id).await?;
+        let space = memory.for_reading(owner, row.summary.plies as usize * BYTES_PER_PLY).await;
+        let log = store.background().log(row).await?;
+        let (context, asker, now) = (self.context.clone(), caller.clone(), uptime.now());
+        let answer = move |_: &_| -> Result<Vec<Post>, Refusal> {
+            let _space = space;
+            let game = log.replay()?;
+            if game.summary().status != Status::Ended && !game.summary().imported {
+                return Err(Code::Unavailable.because("the match is not running just now; try again"));
+            }
+            let mut room = context.room(game, log.row.terms);
+            room.obey(asker.player, command, now.uptime, now)?;
+            let mut answers = Vec::new();
+            while let Some(Effect::Answer(message)) = room.next_effect() {
+                answers.push(asker.post(&message));
+            }
+            Ok(answers)
+        };
+        let answers = pools.readers.run(owner, answer).await??;
+        if let Some(connection) = caller.connection {
+            answers.iter().for_each(|post| bus.send(connection, post));
+        }
+        Ok(())
+    }
+
+    /// Takes the empty seat of a match, within the player's limit.
+    pub(crate) async fn join(&self, id: Uuid, caller: &Caller, player: Player, owner: Owner) -> Result<(), Refusal> {
+        let registry = &self.context.ports.registry;
+        if registry.listing(id).is_some_and(|listing| listing.is_waiting() && !listing.seats(player.id)) {
+            self.limits.matches_per_player.check(registry.census_of(player.id).unfinished())?;
+        }
+        self.ask(id, caller, Command::Join { player: Box::new(player), seek_key: None }, owner).await
+    }
+
+    /// Carries out the host's decision, and returns the match as that leaves it.
+    pub(crate) async fn intervene(&self, id: Uuid, action: Action) -> Result<Summary, Refusal> {
+        self.ask(id, &Caller::NOBODY, Command::Host(action), Owner::Server).await?;
+        tracing::info!("the host stepped into match {id}: {}", serde_json::json!(action));
+        Ok(self.find(id).await?.summary)
+    }
+
+    /// Tells a player's matches of its new name.
+    pub(crate) async fn rename(&self, player: &Player) {
+        for id in self.context.ports.registry.matches_of(player.id, |_| true) {
+            self.ask_room(id, &Caller::NOBODY, Command::Renamed(Box::new(player.clone()))).await;
+        }
+    }
+
+    /// Withdraws the seeks of a player whose last connection has closed.
+    pub(crate) async fn withdraw_seeks(&self, player: Uuid) {
+        let caller = Caller { player: Some(player), ..Caller::NOBODY };
+        let is_offered = |listing: &crate::registry::Listing| listing.offer.is_some();
+        let offers = self.context.ports.registry.matches_of(player, is_offered);
+        futures_util::future::join_all(offers.into_iter().map(|id| self.ask_room(id, &caller, Command::Left))).await;
+    }
+
+    pub(crate) fn is_paused(&self, id: Uuid) -> bool {
+        self.context.ports.registry.listing(id).is_some_and(|listing| listing.paused)
+    }
+
+    /// A house bot's player, if it can play this side of these rules.
+    pub(crate) fn house_player(&self, bot: &Bot, side: Side, rules: &Rules) -> Result<Player, Refusal> {
+        self.house_players.for_seat(bot, side, rules)
+    }
+
+    /// Tells of each contest's match whose end has been stored.
+    pub(crate) fn ended_fixtures(&self) -> broadcast::Receiver<Fixture> {
+        self.context.ended_fixtures.subscribe()
+    }
+
+    async fn find(&self, id: Uuid) -> Result<MatchRow, Refusal> {
+        self.context.ports.store.background().find_match(id).await?.ok_or_else(|| unknown(id))
+    }
 }
 
 pub(crate) fn unknown(id: impl std::fmt::Display) -> Refusal {
     Code::NoSuchMatch.because(format!("there is no match {:.40}", id.to_string()))
-}
-
-/// Gives every unfinished match its room again. A damaged one is reported, and the others go on.
-pub(crate) async fn resume(app: &Arc<App>) -> store::Result<()> {
-    for status in [Status::Waiting, Status::Playing] {
-        let search = Search { status: Some(status), all_private: true, local: true, ..Search::default() };
-        let mut after = None;
-        loop {
-            let page = app.store.search(&search, store::Direction::OldestFirst, after, 500).await?;
-            for log in app.store.logs(page.matches).await? {
-                match log.replay() {
-                    Ok(game) => Room::new(app.clone(), log.row.number, log.row.terms, game).reopen(),
-                    Err(error) => tracing::error!("{error}"),
-                }
-            }
-            let Some(next) = page.next else { break };
-            after = Some(next);
-        }
-    }
-    Ok(())
 }

@@ -1,153 +1,224 @@
-//! What one connection's requests mean. They are taken one at a time; only a move is not waited for.
+//! What one connection's requests mean.
 
+use std::future::poll_fn;
 use std::net::IpAddr;
-use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
-use angel_protocol::message::{Message, Welcome};
-use angel_protocol::request::{self, Hello, Request};
+use angel_protocol::message::Message;
+use angel_protocol::request::{Hello, Move, Request, RequestId};
 use angel_protocol::{Code, Player, Refusal};
-use tokio::time::Instant;
+use parking_lot::Mutex;
 use uuid::Uuid;
 
-use crate::app::App;
-use crate::matches::{self, Order};
-use crate::outbox::{Caller, Outbox};
-use crate::players;
+use super::queue::{Job, Work};
+use super::throttle::Throttle;
+use crate::bus::{Bus, ConnectionId, Outbox, Topic};
+use crate::caller::Caller;
+use crate::fair::Owner;
+use crate::limits::Limits;
+use crate::lobby::Lobby;
+use crate::matches::{Command, Creator, Matches};
+use crate::players::{Identity, Players};
+use crate::pool::Pool;
+use crate::registry::{Listing, Registry};
+use crate::time::Uptime;
+
+/// What sessions call on.
+pub(crate) struct Services {
+    pub(crate) bus: Arc<Bus>,
+    pub(crate) registry: Arc<Registry>,
+    pub(crate) matches: Arc<Matches>,
+    pub(crate) players: Arc<Players>,
+    pub(crate) lobby: Arc<Lobby>,
+    pub(crate) limits: Arc<Limits>,
+    pub(crate) uptime: Arc<Uptime>,
+    /// Where long requests are decoded.
+    pub(crate) decoders: Pool,
+    pub(crate) throttle: Throttle,
+}
 
 pub(super) struct Session {
-    app: Arc<App>,
-    outbox: Outbox,
+    services: Arc<Services>,
+    connection: ConnectionId,
+    pub(super) outbox: Outbox,
     address: IpAddr,
-    player: Option<Uuid>,
-    /// The matches that the player has yet to be shown after `hello`, last first.
-    backlog: Vec<Uuid>,
-    watching: Vec<Uuid>,
+    identity: OnceLock<Identity>,
+    watching: Mutex<Vec<Uuid>>,
+    /// The size of the last answer, until the throttle is paid for it.
+    unpaid_bytes: AtomicU64,
 }
 
 impl Session {
-    pub(super) fn new(app: Arc<App>, outbox: Outbox, address: IpAddr) -> Session {
-        Session { app, outbox, address, player: None, backlog: Vec::new(), watching: Vec::new() }
-    }
-
-    pub(super) async fn handle(&mut self, text: &str) {
-        let (re, request) = request::decode(text);
-        let caller = Caller { re, ..self.caller() };
-        match request {
-            Err(refusal) => caller.refuse(refusal, None),
-            Ok(Request::Move(ply)) if self.player.is_some() => {
-                let order = Order::Play { ply: ply.ply, at: ply.at, arrived: Instant::now() };
-                matches::send(&self.app, ply.id, caller, order, self.address).await;
-            }
-            Ok(request) => {
-                let id = request.match_id();
-                // Boxed, so that an idle connection does not hold room for the largest request.
-                if let Err(refusal) = Box::pin(self.answer(request, &caller)).await {
-                    caller.refuse(refusal, id);
-                }
-            }
+    pub(super) fn connect(services: Arc<Services>, address: IpAddr) -> Session {
+        let outbox = Outbox::default();
+        Session {
+            connection: services.bus.connect(outbox.clone()),
+            services,
+            outbox,
+            address,
+            identity: OnceLock::new(),
+            watching: Mutex::default(),
+            unpaid_bytes: AtomicU64::new(0),
         }
     }
 
-    async fn answer(&mut self, request: Request, caller: &Caller) -> Result<(), Refusal> {
-        let app = &self.app.clone();
-        app.limits.requests.take(self.address)?;
+    /// If the job is a move that can go to its room without a wait, it does. Returns whether it did.
+    pub(super) fn try_play(&self, job: &Job) -> bool {
+        let Some((re, play)) = job.as_move() else { return false };
+        self.identity.get().is_some() && self.services.matches.try_play(self.caller(re.clone()), play, job.arrived)
+    }
+
+    /// Does a job, and returns the matches that the player is then to be shown.
+    pub(super) async fn serve(&self, job: Job) -> Vec<Uuid> {
+        if job.as_move().is_none() {
+            self.pay_throttle().await;
+        }
+        // A closed connection has no answers to wait for.
+        let _ = poll_fn(|context| self.outbox.poll_space(context)).await;
+        let was_known = self.identity.get().is_some();
+        let sent_before = self.outbox.bytes_so_far();
+        self.work(job.work, job.about, job.arrived).await;
+        self.unpaid_bytes.fetch_add(self.outbox.bytes_so_far() - sent_before, Ordering::Relaxed);
+        if !was_known && let Some(identity) = self.identity.get() {
+            // A match that is stored after this finds the connection by itself.
+            return self.services.registry.matches_of(identity.player, Listing::is_stored);
+        }
+        // Every connection gets a turn, and every socket is looked at, between two jobs of this one.
+        tokio::task::yield_now().await;
+        Vec::new()
+    }
+
+    async fn work(&self, mut work: Work, about: Option<Uuid>, arrived: Duration) {
+        if let Work::Undecoded(text) = work {
+            let decoded = self.services.decoders.run(self.owner(), move |_| Work::decode(&text)).await;
+            work = decoded.unwrap_or_else(|refusal| Work::Refusal(None, refusal));
+        }
+        let (caller, result) = match work {
+            Work::Request(re, request) => {
+                let caller = self.caller(re);
+                let result = self.answer(request, &caller, arrived).await;
+                (caller, result)
+            }
+            Work::CatchUp(id) => {
+                let caller = self.caller(None);
+                let result = self.ask(id, &caller, Command::Return).await;
+                (caller, result)
+            }
+            Work::Refusal(re, refusal) => (self.caller(re), Err(refusal)),
+            Work::Undecoded(_) => unreachable!("it has just been decoded"),
+        };
+        if let Err(refusal) = result {
+            caller.refuse(&self.services.bus, refusal, about);
+        }
+    }
+
+    async fn answer(&self, request: Request, caller: &Caller, arrived: Duration) -> Result<(), Refusal> {
+        let Services { bus, matches, players, lobby, limits, .. } = &*self.services;
+        if !matches!(request, Request::Move(_)) {
+            limits.requests.take(self.address)?;
+        }
         match request {
-            Request::Ping => caller.tell(Message::Pong),
-            Request::Lobby => crate::lobby::follow(app, caller).await?,
+            Request::Move(play) => self.play(play, caller, arrived).await?,
             Request::Hello(hello) => self.hello(hello, caller).await?,
+            Request::Create(create) => matches.create(&self.creator(caller)?, *create).await?,
+            Request::Seek(seek) => matches.seek(&self.creator(caller)?, seek).await?,
+            Request::Join(about) => matches.join(about.id, caller, self.player()?, self.owner()).await?,
+            Request::Resign(about) => self.ask_as_player(about.id, caller, Command::Resign).await?,
+            Request::Abort(about) => self.ask_as_player(about.id, caller, Command::Abort).await?,
             Request::Watch(about) => self.watch(about.id, caller).await?,
             Request::Unwatch(about) => {
-                self.watching.retain(|&id| id != about.id);
-                if let Some(room) = app.directory.room(about.id) {
-                    room.ask(caller.clone(), Order::Unwatch).await;
-                }
-                caller.tell(Message::Ok);
+                self.watching.lock().retain(|&id| id != about.id);
+                bus.unsubscribe(self.connection, Topic::Match(about.id));
+                caller.answer(bus, &Message::Ok);
             }
-            request => self.answer_player(request, &self.player()?, caller).await?,
+            Request::Lobby => lobby.follow(caller).await?,
+            Request::Rename(rename) => {
+                let player = self.player()?;
+                limits.renames.take(player.id)?;
+                players.rename(&player, &rename.name, caller).await?;
+            }
+            Request::Ping => caller.answer(bus, &Message::Pong),
+            _ => return Err(Code::BadMessage.because("this server does not know that request")),
         }
         Ok(())
     }
 
-    async fn answer_player(&self, request: Request, player: &Player, caller: &Caller) -> Result<(), Refusal> {
-        let app = &self.app;
-        match request {
-            Request::Create(create) => matches::create(app, player, *create, caller, self.address).await,
-            Request::Seek(seek) => matches::seek(app, player, seek, caller, self.address).await,
-            Request::Join(about) => matches::ask(app, about.id, caller, Order::Join(Box::new(player.clone()))).await,
-            Request::Resign(about) => matches::ask(app, about.id, caller, Order::Resign).await,
-            Request::Abort(about) => matches::ask(app, about.id, caller, Order::Abort).await,
-            Request::Rename(rename) => {
-                app.limits.renames.take(player.id)?;
-                players::rename(app, player, &rename.name, caller).await.map(drop)
-            }
-            _ => Err(Code::BadMessage.because("this server does not know that request")),
+    /// A move that could not go straight to its room.
+    async fn play(&self, play: Move, caller: &Caller, arrived: Duration) -> Result<(), Refusal> {
+        if self.identity.get().is_some() && self.services.matches.play(caller.clone(), play, arrived).await {
+            return Ok(());
         }
+        // With no room it is no legal move, and its answer is read from the store, so it counts as a request.
+        self.services.limits.requests.take(self.address)?;
+        self.ask_as_player(play.id, caller, Command::Play { ply: play.ply, at: play.at }).await
     }
 
-    async fn hello(&mut self, hello: Hello, caller: &Caller) -> Result<(), Refusal> {
-        if self.player.is_some() {
+    async fn hello(&self, hello: Hello, caller: &Caller) -> Result<(), Refusal> {
+        if self.identity.get().is_some() {
             return Err(Code::BadMessage.because("this connection has already said hello"));
         }
-        let app = &self.app;
-        let _door = app.presence.door.read().await;
-        let (player, token) = match hello.token {
-            Some(token) => (players::authenticate(app, &token).await?, token),
-            None => {
-                app.limits.new_players.take(self.address)?;
-                players::sign_up(app, &hello).await?
-            }
-        };
-        // With no wait between these, a match is either in the welcome or finds the connection itself.
-        app.presence.identify(&self.outbox, &player);
-        self.player = Some(player.id);
-        self.backlog = app.directory.involving(player.id).iter().rev().map(|room| room.id).collect();
-        caller.tell(Message::Welcome(Welcome::new(player.clone(), token, app.directory.seats_of(player.id))));
-        if player.bot {
-            app.lobby.touch();
-        }
+        let identity = self.services.players.sign_in(hello, caller, self.address).await?;
+        self.identity.get_or_init(|| identity);
         Ok(())
     }
 
-    pub(super) fn is_catching_up(&self) -> bool {
-        !self.backlog.is_empty()
-    }
-
-    /// Shows the player one more of its matches.
-    pub(super) async fn catch_up(&mut self) {
-        let (Some(id), caller) = (self.backlog.pop(), self.caller()) else { return };
-        if let Err(refusal) = matches::ask(&self.app, id, &caller, Order::Return).await {
-            caller.refuse(refusal, Some(id));
-        }
-    }
-
-    async fn watch(&mut self, id: Uuid, caller: &Caller) -> Result<(), Refusal> {
-        self.watching.retain(|&other| other != id && self.app.directory.room(other).is_some());
-        self.app.limits.watches.check(self.watching.len())?;
-        matches::ask(&self.app, id, caller, Order::Watch).await?;
-        self.watching.push(id);
+    async fn watch(&self, id: Uuid, caller: &Caller) -> Result<(), Refusal> {
+        let Services { registry, limits, .. } = &*self.services;
+        self.watching.lock().retain(|&other| other != id && registry.is_listed(other));
+        limits.watches.check(self.watching.lock().len())?;
+        self.ask(id, caller, Command::Watch).await?;
+        self.watching.lock().push(id);
         Ok(())
     }
 
-    pub(super) fn refuse_binary(&self) {
-        self.caller().refuse(Code::BadMessage.because("messages are text, not binary"), None);
+    async fn ask_as_player(&self, id: Uuid, caller: &Caller, command: Command) -> Result<(), Refusal> {
+        self.identity()?;
+        self.ask(id, caller, command).await
     }
 
-    pub(super) async fn leave(self) {
-        let was_last = self.app.presence.disconnect(&self.outbox, self.player);
-        if let Some(player) = self.player.filter(|_| was_last) {
-            self.app.lobby.touch();
-            for room in self.app.directory.involving(player) {
-                room.notify(Order::Left).await;
-            }
+    async fn ask(&self, id: Uuid, caller: &Caller, command: Command) -> Result<(), Refusal> {
+        self.services.matches.ask(id, caller, command, self.owner()).await
+    }
+
+    /// Signs the player out. The connection counts until its last answer is paid for, so reconnecting saves nothing.
+    pub(super) async fn leave(&self) {
+        self.services.bus.disconnect(self.connection);
+        if let Some(identity) = self.identity.get() {
+            self.services.players.sign_out(self.connection, identity.player).await;
         }
+        self.pay_throttle().await;
     }
 
+    async fn pay_throttle(&self) {
+        self.services.throttle.pay(self.owner(), self.unpaid_bytes.load(Ordering::Relaxed)).await;
+        self.unpaid_bytes.store(0, Ordering::Relaxed);
+    }
+
+    pub(super) fn uptime(&self) -> Duration {
+        self.services.uptime.get()
+    }
+
+    fn identity(&self) -> Result<&Identity, Refusal> {
+        self.identity.get().ok_or_else(|| Code::HelloFirst.because(r#"say who you are first, with {"type":"hello"}"#))
+    }
+
+    /// The player, under its present name.
     fn player(&self) -> Result<Player, Refusal> {
-        let player = self.player.and_then(|id| self.app.presence.player(id));
-        player.ok_or_else(|| Code::HelloFirst.because(r#"say who you are first, with {"type":"hello"}"#))
+        Ok(self.services.registry.player(self.identity()?.player).expect("a player is online until its session leaves"))
     }
 
-    fn caller(&self) -> Caller {
-        Caller { outbox: Some(self.outbox.clone()), player: self.player, re: None }
+    fn creator<'a>(&self, caller: &'a Caller) -> Result<Creator<'a>, Refusal> {
+        let revision = self.services.registry.revision();
+        Ok(Creator { player: self.player()?, revision, token: self.identity()?.token, caller, address: self.address })
+    }
+
+    fn caller(&self, re: Option<RequestId>) -> Caller {
+        Caller { connection: Some(self.connection), player: self.identity.get().map(|identity| identity.player), re }
+    }
+
+    fn owner(&self) -> Owner {
+        Owner::Address(self.address)
     }
 }

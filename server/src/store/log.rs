@@ -130,7 +130,6 @@ impl Store {
     }
 
     /// A match's log once every write that was queued before has been settled, one way or the other.
-    #[allow(dead_code, reason = "a room that has panicked is not yet resumed")]
     pub(crate) async fn reload(&self, id: Uuid) -> Result<Option<Log>> {
         self.commit(Change { job: None, append: None }).await?;
         let Some(row) = self.find_match(id).await? else { return Ok(None) };

@@ -29,13 +29,11 @@ pub(crate) struct MatchRow {
     pub(crate) summary: Summary,
     pub(crate) terms: Terms,
     /// What the last clean stop saved.
-    #[allow(dead_code, reason = "rooms do not yet save their clocks")]
     pub(crate) clock: Option<RunningClock>,
 }
 
 /// How long the side to move had thought when the server stopped.
 #[derive(Clone, Copy, Debug)]
-#[allow(dead_code, reason = "rooms do not yet save their clocks")]
 pub(crate) struct RunningClock {
     /// The match's number.
     pub(crate) number: i64,
@@ -101,7 +99,6 @@ impl Store {
     }
 
     /// Stores some matches' clocks, in one commit.
-    #[allow(dead_code, reason = "rooms do not yet save their clocks")]
     pub(crate) async fn save_clocks(&self, clocks: Vec<RunningClock>) -> Result<()> {
         self.write(|db| {
             Box::pin(async move {
@@ -121,7 +118,6 @@ impl Store {
     }
 
     /// The id of the match that was started with this [`Terms::seek_key`].
-    #[allow(dead_code, reason = "seeks do not yet have keys")]
     pub(crate) async fn match_with_seek_key(&self, key: Uuid) -> Result<Option<Uuid>> {
         let query = Sql::new("SELECT id FROM matches WHERE seek_key = $1").bind(key);
         Ok(self.select(query, |row| row.get("id")).await?.pop())

@@ -29,7 +29,6 @@ use crate::metrics::Metrics;
 pub(crate) use contests::{ContestRow, ContestRows, EntrantRow, LegRow, PairingRow};
 pub use database::{Database, host_token};
 pub(crate) use error::{Result, StoreError};
-#[allow(unused_imports, reason = "rooms do not yet save their clocks")]
 pub(crate) use matches::{MatchRow, RunningClock, Terms};
 pub(crate) use ratings::{RatingRule, Skill};
 use readers::{Priority, Readers};

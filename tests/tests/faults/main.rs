@@ -3,6 +3,7 @@
 //! A test writes what it was told into a [`ledger::Ledger`], and ends by holding that against the store.
 
 mod caps;
+mod closing;
 mod crowd;
 mod damage;
 mod kills;
@@ -13,8 +14,11 @@ mod outages;
 mod power_loss;
 mod privacy;
 mod rates;
+mod repeats;
+mod shares;
 mod sizes;
 mod steps;
+mod time;
 mod walk;
 #[cfg(target_os = "linux")]
 mod wall_clock;

@@ -1,0 +1,30 @@
+//! What the registry is told of a match.
+
+use angel_protocol::{BySide, Side, Summary};
+
+use crate::registry::{Listing, Offer};
+use crate::store::Terms;
+
+/// The listing of a match that is stored under `number`, or is yet to be.
+pub(super) fn listing(summary: &Summary, terms: &Terms, number: Option<i64>) -> Listing {
+    let is_house = |side| summary.players[side].as_ref().is_some_and(|player| player.house_bot().is_some());
+    Listing {
+        id: summary.id,
+        number,
+        seated: BySide::from_fn(|side| summary.players[side].as_ref().map(|player| player.id)),
+        owner: terms.owner,
+        invited: terms.invited.as_ref().map(|player| player.id),
+        house: summary.contest.is_none() && Side::BOTH.into_iter().any(is_house),
+        paused: false,
+        offer: offer(summary, terms).map(Box::new),
+    }
+}
+
+/// A seek may take the empty seat of a public match that has no opening and no invitee.
+fn offer(summary: &Summary, terms: &Terms) -> Option<Offer> {
+    if summary.private || summary.given > 0 || terms.invited.is_some() {
+        return None;
+    }
+    let side = Side::BOTH.into_iter().find(|&side| summary.players[side].is_none())?;
+    Some(Offer { maker: terms.owner?, side, rules: summary.rules, clock: summary.clock, expects_maker: false })
+}

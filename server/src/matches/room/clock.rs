@@ -1,0 +1,104 @@
+//! Whose time runs, and when a match gives up. A player is charged only while it could be thinking: not for a commit,
+//! an outage, or the grace after a restart. A house bot is charged what its thinking measured.
+
+use std::time::Duration;
+
+use angel_protocol::{Action, Status};
+
+use super::{Room, Stopwatch};
+use crate::time::Now;
+
+/// How long a match waits for a player whom the server lost, and a long exhibition for a watcher.
+pub(crate) const GRACE: Duration = Duration::from_secs(30);
+/// An exhibition with no more than this left to play goes on to its end, watched or not.
+const UNWATCHED_PLIES: u32 = 1000;
+
+impl Room {
+    /// The uptime at which [`Room::wake`] next has work to do. It has none while storage is down.
+    pub(crate) fn deadline(&self) -> Option<Duration> {
+        if !self.can_store {
+            return None;
+        }
+        if self.game.summary().status == Status::Waiting {
+            return Some(self.end_of_waiting());
+        }
+        let allowed_ms = self.game.allowed_ms(self.first_ply_ms())?;
+        if self.is_exhibition() { self.unwatched_until } else { self.stopwatch.reaches(allowed_ms) }
+    }
+
+    /// Ends the match if its deadline has come.
+    pub(crate) fn wake(&mut self, now: Now) {
+        if self.deadline().is_none_or(|deadline| now.uptime < deadline) {
+            return;
+        }
+        if self.is_exhibition() {
+            self.game.intervene(Action::Abort, 0, now.date).expect("a match under way can be aborted");
+        } else {
+            self.game.expire(now.date);
+        }
+        self.store(now.uptime, false);
+    }
+
+    /// Tells the room whether storage works. While it does not, the clock is stopped.
+    pub(crate) fn set_storage(&mut self, works: bool, now: Now) {
+        self.can_store = works;
+        if works {
+            self.run_clock(now);
+            self.call_to_move(now);
+        } else {
+            self.stopwatch.stop(now.uptime);
+        }
+    }
+
+    pub(crate) fn can_store(&self) -> bool {
+        self.can_store
+    }
+
+    /// Tells an exhibition whether anyone follows it.
+    pub(crate) fn set_watched(&mut self, watched: bool, now: Now) {
+        let plies_left = self.game.summary().rules.max_plies() - self.game.position().ply();
+        if watched || plies_left <= UNWATCHED_PLIES {
+            self.unwatched_until = None;
+        } else {
+            self.unwatched_until.get_or_insert(now.uptime + GRACE);
+        }
+    }
+
+    pub(crate) fn is_exhibition(&self) -> bool {
+        self.terms.pace_ms > 0
+    }
+
+    /// How long the side to move has thought since the last event.
+    pub(crate) fn spent_ms(&self, now: Now) -> u64 {
+        self.stopwatch.spent_ms(now.uptime)
+    }
+
+    pub(super) fn begin_ply(&mut self, now: Now) {
+        self.stopwatch = Stopwatch::default();
+        self.run_clock(now);
+    }
+
+    /// Runs the clock of the player to move, from now or from the end of its grace.
+    pub(super) fn run_clock(&mut self, now: Now) {
+        let Some(side) = self.game.turn() else { return };
+        if self.can_store && !self.is_house(side) {
+            self.stopwatch.run(self.grace[side].unwrap_or_default().max(now.uptime));
+        }
+    }
+
+    /// How long a side's first ply is waited for, if not as long as its clock allows.
+    pub(super) fn first_ply_ms(&self) -> Option<u64> {
+        self.terms.wait_ms.map(u64::from)
+    }
+
+    /// A seek waits no longer than for its owner.
+    fn end_of_waiting(&self) -> Duration {
+        if self.terms.seek
+            && let Some(empty_seat) = self.side_across_from_owner()
+            && let Some(grace) = self.grace[empty_seat.other()]
+        {
+            return grace.min(self.expiry);
+        }
+        self.expiry
+    }
+}

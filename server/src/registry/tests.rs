@@ -1,0 +1,67 @@
+use angel_protocol::{BySide, Clock, Rules, Side};
+
+use super::*;
+use crate::bus::{Bus, Outbox};
+
+fn player() -> Player {
+    Player::new(Uuid::new_v4(), "someone", false)
+}
+
+fn online(registry: &Registry, bus: &Bus) -> Uuid {
+    let player = player();
+    assert!(registry.sign_in(bus.connect(Outbox::default()), &player, registry.revision(), drop));
+    player.id
+}
+
+fn offer_of(maker: Uuid, number: Option<i64>, expects_maker: bool) -> Listing {
+    let offer = Offer { maker, side: Side::Devil, rules: Rules::default(), clock: Clock::default(), expects_maker };
+    Listing {
+        id: Uuid::new_v4(),
+        number,
+        seated: BySide { angel: Some(maker), devil: None },
+        owner: Some(maker),
+        invited: None,
+        house: false,
+        paused: false,
+        offer: Some(Box::new(offer)),
+    }
+}
+
+fn seek(registry: &Registry, seeker: Uuid) -> Pairing<()> {
+    let wish = Wish { seeker, side: None, rules: Rules::default(), clock: Clock::default() };
+    registry.claim_or_offer(&wish, offer_of(seeker, None, false), |_| Ok(())).unwrap()
+}
+
+#[test]
+fn seeks_on_many_threads_all_pair_up() {
+    let (registry, bus) = (Registry::default(), Bus::default());
+    let seek_often = || (0..200).filter(|_| seek(&registry, online(&registry, &bus)) == Pairing::Offered(())).count();
+    let offered: usize = std::thread::scope(|scope| {
+        let threads = [(); 4].map(|()| scope.spawn(seek_often));
+        threads.into_iter().map(|thread| thread.join().unwrap()).sum()
+    });
+    assert_eq!(offered, 400);
+}
+
+#[test]
+fn a_seek_prefers_a_maker_who_is_here_to_one_who_is_expected_and_passes_one_who_left() {
+    let (registry, bus) = (Registry::default(), Bus::default());
+    let left = offer_of(player().id, Some(1), false);
+    let expected = offer_of(player().id, Some(2), true);
+    let here = offer_of(online(&registry, &bus), Some(3), false);
+    for listing in [&left, &expected, &here] {
+        registry.list(listing.clone());
+    }
+    assert_eq!(seek(&registry, player().id), Pairing::Claimed(here.id));
+    assert_eq!(seek(&registry, player().id), Pairing::Claimed(expected.id));
+    assert_eq!(seek(&registry, player().id), Pairing::Offered(()));
+}
+
+#[test]
+fn a_player_who_was_banned_while_being_read_does_not_get_in() {
+    let (registry, bus, ada) = (Registry::default(), Bus::default(), player());
+    let before_reading = registry.revision();
+    assert_eq!(registry.revoke(ada.id), []);
+    assert!(!registry.sign_in(bus.connect(Outbox::default()), &ada, before_reading, |_| panic!("she is welcomed")));
+    assert!(!registry.is_online(ada.id));
+}
