@@ -5,6 +5,7 @@
 //
 // It plays until it is stopped, on the server in ANGEL_SERVER, with the code in ANGEL_JOIN_CODE if that is closed.
 
+import { randomInt, randomUUID } from "node:crypto";
 import { on, once } from "node:events";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
@@ -37,6 +38,10 @@ const TOKEN = join(CONFIG, "starters", encodeURIComponent(`${NAME}@${SERVER}`));
 
 /** The unfinished matches, by id. They outlive a connection. @type {Map<string, Json>} */
 const games = new Map();
+
+// A request with a key takes effect once, however often it is sent.
+const signUp = { name: NAME, bot: true, key: randomUUID() };
+const seek = { ...SEEK, key: randomUUID() };
 
 /** The connection is no good, but the next one may be. */
 class Lost extends Error {}
@@ -81,16 +86,17 @@ async function play(socket) {
   const send = (type, fields) => socket.send(JSON.stringify({ type, id: type, ...fields }));
 
   const token = existsSync(TOKEN) ? readFileSync(TOKEN, "utf8").trim() : null;
-  send("hello", { name: NAME, bot: true, token });
+  send("hello", { ...signUp, token });
   for await (const [text] of on(socket, "message", { close: ["close"] })) {
     const message = JSON.parse(text);
     const { type, match, ply, outcome, code, re } = message;
     const game = games.get(match);
+    if (type === "state" && re === "seek") seek.key = randomUUID(); // The next seek is for another match.
     // Whatever is not listed here is ignored, so that a newer server does no harm.
     if (type === "welcome") {
       if (message.token !== token) writeFileSync(TOKEN, message.token);
       console.log(`connected to ${SERVER} as ${message.player.name}`);
-      if (message.matches.length === 0) send("seek", SEEK);
+      if (message.matches.length === 0) send("seek", seek);
       // Those that are not listed ended while we were away.
       for (const known of games.keys()) if (!message.matches.includes(known)) send("watch", { match: known });
     } else if (type === "challenge") {
@@ -99,7 +105,7 @@ async function play(socket) {
       const result = outcome.winner === game?.you ? "won" : outcome.winner ? "lost" : "no result";
       if (game) console.log(`${SERVER}/m/${match}: ${result} as the ${game.you} (${outcome.reason})`);
       games.delete(match);
-      if (games.size === 0) send("seek", SEEK);
+      if (games.size === 0) send("seek", seek);
     } else if (type === "state") {
       message.moves ??= (await fetchMoves(match)).slice(0, ply);
       games.set(match, message);
@@ -112,9 +118,9 @@ async function play(socket) {
     } else if (type === "error") {
       const busy = code === "rate_limited" || code === "unavailable" || (code === "limit_reached" && re === "seek");
       if (busy) throw new Lost(message.message);
+      if (code === "name_taken") signUp.name = `${NAME.slice(0, 27)}-${randomInt(10_000)}`;
       // A server may forget a player who never had a match.
-      if (code === "bad_token") send("hello", { name: NAME, bot: true });
-      else if (code === "name_taken") send("hello", { name: `${NAME.slice(0, 27)}-${Date.now() % 1e4}`, bot: true });
+      if (code === "bad_token" || code === "name_taken") send("hello", signUp);
       else if (code === "no_such_match") games.delete(match);
       else if (re === "hello" || re === "seek") quit(message.message);
       else console.error(`refused: ${message.message}`);

@@ -9,6 +9,7 @@ It plays until it is stopped, on the server in ANGEL_SERVER, with the code in AN
 import json
 import os
 import random
+import secrets
 import sys
 import time
 from collections import Counter
@@ -43,7 +44,10 @@ JOIN = QUERY or urlencode({"join": os.environ.get("ANGEL_JOIN_CODE", "")})
 CONFIG = Path(os.environ.get("ANGEL_CONFIG_DIR") or Path.home() / ".config" / "angel")
 TOKEN = CONFIG / "starters" / quote(f"{NAME}@{SERVER}", safe="")
 
-games: dict[str, Json] = {}  # The unfinished matches, by id. They outlive a connection.
+# These outlive a connection. A request with a key takes effect once, however often it is sent.
+games: dict[str, Json] = {}  # The unfinished matches, by id.
+sign_up: Json = {"name": NAME, "bot": True, "key": secrets.token_hex()}
+seek: Json = {**SEEK, "key": secrets.token_hex()}
 
 
 def legal_cells(game: Json) -> list[Cell]:
@@ -79,19 +83,21 @@ def play(socket: ClientConnection) -> None:
             result = "won" if outcome["winner"] == game["you"] else "lost" if outcome["winner"] else "no result"
             print(f"{SERVER}/m/{match}: {result} as the {game['you']} ({outcome['reason']})", flush=True)
         if not games:
-            send("seek", **SEEK)
+            send("seek", **seek)
 
     kept = TOKEN.read_text().strip() if TOKEN.exists() else None
-    send("hello", name=NAME, bot=True, token=kept)
+    send("hello", **sign_up, token=kept)
     for text in socket:
         message: Json = json.loads(text)
+        if message["type"] == "state" and message.get("re") == "seek":
+            seek["key"] = secrets.token_hex()  # The next seek is for another match.
         match message:  # Whatever is not listed here is ignored, so that a newer server does no harm.
             case {"type": "welcome", "token": token, "matches": unfinished}:
                 if token != kept:
                     TOKEN.write_text(token)
                 print(f"connected to {SERVER} as {message['player']['name']}", flush=True)
                 if not unfinished:
-                    send("seek", **SEEK)
+                    send("seek", **seek)
                 for missed in games.keys() - unfinished:  # These ended while we were away.
                     send("watch", match=missed)
             case {"type": "challenge", "match": match}:
@@ -113,9 +119,10 @@ def play(socket: ClientConnection) -> None:
                 else:
                     send("resign", match=match)
             case {"type": "error", "code": "bad_token"}:  # The server has forgotten us.
-                send("hello", name=NAME, bot=True)
+                send("hello", **sign_up)
             case {"type": "error", "code": "name_taken"}:
-                send("hello", name=f"{NAME[:27]}-{random.randrange(10_000)}", bot=True)
+                sign_up["name"] = f"{NAME[:27]}-{random.randrange(10_000)}"
+                send("hello", **sign_up)
             case {"type": "error", "code": "no_such_match", "match": match}:
                 games.pop(match, None)
             case {"type": "error", "code": "rate_limited" | "unavailable"} | {"code": "limit_reached", "re": "seek"}:

@@ -20,7 +20,7 @@ const RETRY: Duration = Duration::from_secs(1);
 ///
 /// Whatever happens to the socket, each request takes effect once, a seek stays open, each of the
 /// player's plies brings one [`Event::Turn`], and each match that was seen brings one [`Event::Ended`].
-/// Only an exhibition, which gives its creator no seat to be known by, is made twice if its answer is lost.
+/// A `create` or `seek` that has no `key` is given one, which is what makes it safe to send again.
 pub struct Client {
     address: Address,
     session: Session,
@@ -57,17 +57,18 @@ impl Client {
     /// It must be called within a tokio runtime.
     pub fn start(address: Address, identity: Option<Identity>) -> Client {
         let (sender, signals) = mpsc::channel(256);
-        let task = tokio::spawn(Connection { address: address.clone(), identity, signals: sender }.run());
+        let connection = Connection { address: address.clone(), identity, signals: sender };
+        let task = tokio::spawn(connection.run());
         Client { address, session: Session::default(), signals, socket: None, retry_at: None, task }
     }
 
     /// Like [`Client::start`], but fails if the first attempt does.
     pub async fn connect(address: Address, identity: Option<Identity>) -> Result<Client, Error> {
         let mut client = Client::start(address, identity);
-        match client.next().await? {
-            Event::Disconnected(error) => Err(error),
-            _ => Ok(client),
+        if let Event::Disconnected(error) = client.next().await? {
+            return Err(error);
         }
+        Ok(client)
     }
 
     /// The next event. It is safe to cancel. An error is final: a ban, a taken name, a wrong join code.
@@ -93,7 +94,7 @@ impl Client {
                     Some(Signal::Failed(error)) => return Err(error),
                     None => return Err(Error::Unreachable { server: self.address.to_string(), why: "gave up".into() }),
                 },
-                () = tokio::time::sleep_until(self.retry_at.unwrap_or_else(Instant::now)), if self.retry_at.is_some() => {
+                () = sleep_until(self.retry_at) => {
                     self.retry_at = None;
                     self.session.retry();
                 }
@@ -111,7 +112,8 @@ impl Client {
     /// Makes the player's next ply in a match, unless the referee can already tell that it is illegal.
     pub fn play(&mut self, id: Uuid, at: Cell) -> Result<(), Refusal> {
         let game = self.game(id).ok_or_else(|| Code::NotPlaying.because("the match is over"))?;
-        if game.you.is_none() || game.position.turn() != game.you || self.session.is_moving(id) {
+        let is_our_turn = game.you.is_some() && game.position.turn() == game.you;
+        if !is_our_turn || self.session.is_moving(id) {
             return Err(Code::NotYourTurn.because("it is not your turn"));
         }
         game.position.check(at)?;
@@ -135,13 +137,13 @@ impl Client {
     }
 
     /// The player's unfinished matches, with those that are asked for and not yet answered.
-    pub(crate) fn engagements(&self) -> usize {
-        self.session.engagements()
+    pub(crate) fn match_count(&self) -> usize {
+        self.session.match_count()
     }
 
-    /// How many of [`Client::engagements`] are seeks that nobody has taken.
-    pub(crate) fn seeks(&self) -> usize {
-        self.session.seeks()
+    /// How many of [`Client::match_count`] are seeks that nobody has taken.
+    pub(crate) fn seek_count(&self) -> usize {
+        self.session.seek_count()
     }
 
     fn flush(&mut self) {
@@ -150,6 +152,14 @@ impl Client {
             // If the connection has just broken, the request stays unanswered and goes out on the next.
             let _ = socket.send(serde_json::to_string(&envelope).expect("a request is JSON"));
         }
+    }
+}
+
+/// Sleeps for ever if there is no deadline.
+pub(crate) async fn sleep_until(deadline: Option<Instant>) {
+    match deadline {
+        Some(deadline) => tokio::time::sleep_until(deadline).await,
+        None => std::future::pending().await,
     }
 }
 

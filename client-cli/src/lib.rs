@@ -20,6 +20,8 @@
 //!
 //! Beneath it, a [`Client`] is one WebSocket that heals itself, and [`Http`] reads history.
 
+#![deny(clippy::wildcard_enum_match_arm)]
+
 mod address;
 mod client;
 mod connection;
@@ -27,6 +29,7 @@ mod error;
 mod game;
 mod http;
 mod identity;
+mod report;
 mod runner;
 mod session;
 
@@ -37,4 +40,5 @@ pub use error::Error;
 pub use game::Game;
 pub use http::{Download, Http, Method};
 pub use identity::Identity;
-pub use runner::{Brain, Report, Runner};
+pub use report::Report;
+pub use runner::{Brain, Runner};

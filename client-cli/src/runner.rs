@@ -2,19 +2,19 @@
 
 use std::collections::hash_map::Entry;
 use std::collections::{HashMap, VecDeque};
-use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::Duration;
 
 use angel_protocol::message::Challenge;
 use angel_protocol::request::{Create, Opponent, Request, Seat, Seek};
-use angel_protocol::{Cell, Clock, Code, Player, Position, Refusal, Rules, Side, Status};
+use angel_protocol::{Cell, Clock, Code, Position, Refusal, Rules, Side, Status};
 use tokio::task::JoinSet;
 use tokio::time::Instant;
 use uuid::Uuid;
 
-use crate::{Client, Error, Event, Game};
+use crate::client::sleep_until;
+use crate::{Client, Error, Event, Game, Report};
 
 /// The wait before asking for another match after something went wrong, so that a broken bot does not spin.
 const REST: Duration = Duration::from_secs(3);
@@ -57,26 +57,6 @@ pub struct Runner {
     pub capacity: usize,
 }
 
-/// What a [`Runner`] is doing. It displays as one line, in which names are as the server sent them.
-#[derive(Debug)]
-#[non_exhaustive]
-pub enum Report {
-    /// It is connected, as this player.
-    Connected(Player),
-    /// It is waiting for the server. The same reason is not reported twice in a row.
-    Disconnected(Error),
-    /// It has begun or resumed a match.
-    Started(Arc<Game>),
-    /// A match is over.
-    Ended(Arc<Game>),
-    /// It declined a challenge, for this reason.
-    Declined(Challenge, String),
-    /// The brain failed in this match, at this ply, for this reason. The match is resigned.
-    Failed(Uuid, u32, String),
-    /// The server refused something, and the runner goes on.
-    Refused(Refusal),
-}
-
 impl Default for Runner {
     fn default() -> Runner {
         Runner { side: Seat::Random, rules: None, clock: None, opponent: None, wanted: 1, games: None, capacity: 8 }
@@ -96,25 +76,22 @@ impl Runner {
             client,
             new_brain,
             report,
-            seats: HashMap::new(),
-            thoughts: JoinSet::new(),
+            brains: HashMap::new(),
+            thinking: JoinSet::new(),
+            stopping: JoinSet::new(),
             challenges: VecDeque::new(),
             finished: 0,
-            outage: Some(String::new()),
+            online: false,
+            reported_outage: None,
             rest_until: None,
         };
-        while run.matches_left() > 0 || !run.seats.is_empty() || !run.thoughts.is_empty() {
-            run.fill();
+        while !run.is_done() {
+            run.take_on_matches();
             tokio::select! {
                 event = run.client.next() => run.hear(event?)?,
-                Some(done) = run.thoughts.join_next() => {
-                    if let Ok(Some(thought)) = done {
-                        run.act(thought);
-                    }
-                }
-                () = tokio::time::sleep_until(run.rest_until.unwrap_or_else(Instant::now)), if run.rest_until.is_some() => {
-                    run.rest_until = None;
-                }
+                Some(thought) = run.thinking.join_next() => run.act(thought.expect("a brain's panic is caught")),
+                Some(_) = run.stopping.join_next() => {}
+                () = sleep_until(run.rest_until) => run.rest_until = None,
             }
         }
         Ok(())
@@ -123,33 +100,42 @@ impl Runner {
     fn request(&self) -> Request {
         if self.opponent.is_none() {
             let mut seek = Seek::default();
-            (seek.side, seek.rules, seek.clock) = (self.side, self.rules, self.clock);
+            seek.side = self.side;
+            seek.rules = self.rules;
+            seek.clock = self.clock;
             return Request::Seek(seek);
         }
         let mut create = Create::default();
-        (create.side, create.rules, create.clock) = (self.side, self.rules, self.clock);
+        create.side = self.side;
+        create.rules = self.rules;
+        create.clock = self.clock;
         create.opponent = self.opponent.clone();
         Request::Create(Box::new(create))
     }
 }
 
+/// The state of one call to [`Runner::run`].
 struct Run<'a, B, N, R> {
     runner: &'a Runner,
     client: Client,
     new_brain: N,
     report: R,
-    /// The matches under way. A brain is absent while it thinks, and after it has failed.
-    seats: HashMap<Uuid, Option<B>>,
-    /// Brains that are thinking, or stopping.
-    thoughts: JoinSet<Option<Thought<B>>>,
+    /// One for each match under way. It is `None` while it thinks, and after it has failed.
+    brains: HashMap<Uuid, Option<B>>,
+    thinking: JoinSet<Thought<B>>,
+    /// Brains that are being dropped.
+    stopping: JoinSet<()>,
     /// Those that wait for room. The server caps how many a player can be sent.
     challenges: VecDeque<Uuid>,
+    /// How many matches have ended with a winner.
     finished: usize,
-    /// Why there is no connection.
-    outage: Option<String>,
+    online: bool,
+    /// The latest reason reported for having no connection.
+    reported_outage: Option<String>,
     rest_until: Option<Instant>,
 }
 
+/// A brain back from its thread, with its choice for one ply.
 struct Thought<B> {
     id: Uuid,
     ply: u32,
@@ -158,77 +144,88 @@ struct Thought<B> {
 }
 
 impl<B: Brain, N: FnMut() -> B, R: FnMut(Report)> Run<'_, B, N, R> {
-    fn matches_left(&self) -> usize {
-        self.runner.games.map_or(usize::MAX, |games| (games as usize).saturating_sub(self.finished))
+    fn is_done(&self) -> bool {
+        self.matches_left() == 0 && self.brains.is_empty() && self.thinking.is_empty() && self.stopping.is_empty()
     }
 
-    /// Takes on matches while there is room.
-    fn fill(&mut self) {
-        let [capacity, wanted] = [self.runner.capacity, self.runner.wanted].map(|most| most.min(self.matches_left()));
+    fn matches_left(&self) -> usize {
+        match self.runner.games {
+            Some(games) => (games as usize).saturating_sub(self.finished),
+            None => usize::MAX,
+        }
+    }
+
+    /// Accepts challenges and asks for matches, while there is room.
+    fn take_on_matches(&mut self) {
+        let capacity = self.runner.capacity.min(self.matches_left());
         // A seek that nobody has taken does not keep a challenger waiting.
-        while self.client.engagements() - self.client.seeks() < capacity
+        while self.client.match_count() - self.client.seek_count() < capacity
             && let Some(id) = self.challenges.pop_front()
         {
             self.client.send(Request::Join(id.into()));
         }
-        while self.client.engagements() < wanted && self.outage.is_none() && self.rest_until.is_none() {
+        if !self.online || self.rest_until.is_some() {
+            return;
+        }
+        let wanted = self.runner.wanted.min(self.matches_left());
+        while self.client.match_count() < wanted {
             self.client.send(self.runner.request());
         }
     }
 
     fn hear(&mut self, event: Event) -> Result<(), Error> {
         match event {
-            Event::Connected => {
-                self.outage = None;
-                // The server sends those that still stand again.
-                self.challenges.clear();
-                self.client.player().cloned().map(Report::Connected).map(&mut self.report);
-            }
-            Event::Disconnected(error) => {
-                let earlier = self.outage.replace(error.to_string());
-                if earlier != self.outage {
-                    (self.report)(Report::Disconnected(error));
-                }
-            }
-            Event::Changed(game) if game.status == Status::Playing && game.you.is_some() => {
-                if let Entry::Vacant(seat) = self.seats.entry(game.id) {
-                    seat.insert(Some((self.new_brain)()));
-                    (self.report)(Report::Started(game));
-                }
-            }
+            Event::Connected => self.hear_connected(),
+            Event::Disconnected(error) => self.hear_disconnected(error),
+            Event::Opened(_) => {}
+            Event::Changed(game) => self.hear_change(game),
             Event::Turn(game) => self.think(game),
-            Event::Ended(game) => {
-                self.retire(game.id);
-                match game.outcome.and_then(|outcome| outcome.winner) {
-                    Some(_) => self.finished += 1,
-                    None => self.rest(),
-                }
-                (self.report)(Report::Ended(game));
-            }
-            Event::Challenge(challenge) => self.consider(challenge),
-            Event::Refused(Some(Request::Seek(_) | Request::Create(_)), refusal)
-                if refusal.code != Code::LimitReached =>
-            {
-                return Err(refusal.into());
-            }
-            // The server calls for the ply again if it is still wanted, and a challenger may have left.
-            Event::Refused(
-                Some(Request::Move(_) | Request::Join(_)),
-                Refusal { code: Code::NotPlaying | Code::WrongPly, .. },
-            ) => {}
-            Event::Refused(request, refusal) => {
-                if let Some(Request::Watch(lost)) = request {
-                    self.retire(lost.id);
-                }
-                self.rest();
-                (self.report)(Report::Refused(refusal));
-            }
-            _ => {}
+            Event::Ended(game) => self.hear_end(game),
+            Event::Challenge(challenge) => self.hear_challenge(challenge),
+            Event::Refused(request, refusal) => return self.hear_refusal(request, refusal),
         }
         Ok(())
     }
 
-    fn consider(&mut self, challenge: Challenge) {
+    fn hear_connected(&mut self) {
+        self.online = true;
+        self.reported_outage = None;
+        // The server sends those that still stand again.
+        self.challenges.clear();
+        if let Some(player) = self.client.player() {
+            (self.report)(Report::Connected(player.clone()));
+        }
+    }
+
+    fn hear_disconnected(&mut self, error: Error) {
+        self.online = false;
+        let reason = Some(error.to_string());
+        if reason != self.reported_outage {
+            self.reported_outage = reason;
+            (self.report)(Report::Disconnected(error));
+        }
+    }
+
+    fn hear_change(&mut self, game: Arc<Game>) {
+        let is_playing = game.status == Status::Playing && game.you.is_some();
+        if is_playing && let Entry::Vacant(entry) = self.brains.entry(game.id) {
+            entry.insert(Some((self.new_brain)()));
+            (self.report)(Report::Started(game));
+        }
+    }
+
+    fn hear_end(&mut self, game: Arc<Game>) {
+        self.leave_match(game.id);
+        let has_winner = game.outcome.is_some_and(|outcome| outcome.winner.is_some());
+        if has_winner {
+            self.finished += 1;
+        } else {
+            self.rest();
+        }
+        (self.report)(Report::Ended(game));
+    }
+
+    fn hear_challenge(&mut self, challenge: Challenge) {
         let verdict = match self.runner.side.side() {
             Some(side) if side != challenge.side => Err(format!("it plays only the {side}")),
             _ => (self.new_brain)().accepts(challenge.side, &challenge.rules),
@@ -242,87 +239,81 @@ impl<B: Brain, N: FnMut() -> B, R: FnMut(Report)> Run<'_, B, N, R> {
         }
     }
 
+    fn hear_refusal(&mut self, request: Option<Request>, refusal: Refusal) -> Result<(), Error> {
+        match (request, refusal.code) {
+            // Asking for the same match again would get the same answer.
+            (Some(Request::Seek(_) | Request::Create(_)), code) if code != Code::LimitReached => {
+                return Err(refusal.into());
+            }
+            // The server asks for the ply again if it is still wanted, and a challenger may have left.
+            (Some(Request::Move(_) | Request::Join(_)), Code::NotPlaying | Code::WrongPly) => return Ok(()),
+            (Some(Request::Watch(lost)), _) => self.leave_match(lost.id),
+            _ => {}
+        }
+        self.rest();
+        (self.report)(Report::Refused(refusal));
+        Ok(())
+    }
+
     fn think(&mut self, game: Arc<Game>) {
-        let Some(mut brain) = self.seats.get_mut(&game.id).and_then(Option::take) else { return };
-        self.thoughts.spawn_blocking(move || {
-            let choice = catch_unwind(AssertUnwindSafe(|| brain.choose(&game)));
-            let choice = choice.unwrap_or_else(|_| Err("the strategy panicked".into())).and_then(|at| {
-                game.position.check(at).map(|()| at).map_err(|fault| format!("it played an illegal move: {fault}"))
-            });
-            Some(Thought { id: game.id, ply: game.position.ply(), brain, choice })
+        let Some(mut brain) = self.brains.get_mut(&game.id).and_then(Option::take) else { return };
+        self.thinking.spawn_blocking(move || {
+            let choice = legal_choice(&mut brain, &game);
+            Thought { id: game.id, ply: game.position.ply(), brain, choice }
         });
     }
 
     fn act(&mut self, Thought { id, ply, brain, choice }: Thought<B>) {
-        match (choice, self.seats.get_mut(&id)) {
-            (Ok(at), Some(seat)) => {
-                *seat = Some(brain);
-                match self.client.game(id) {
-                    // Another connection of this player has moved meanwhile, and we may have missed a call.
-                    Some(game) if game.position.ply() != ply => {
-                        if game.turn() == game.you {
-                            self.think(Arc::new(game.clone()));
-                        }
-                    }
-                    _ => drop(self.client.play(id, at)),
-                }
+        match (choice, self.brains.get_mut(&id)) {
+            (Ok(at), Some(place)) => {
+                *place = Some(brain);
+                self.play(id, ply, at);
             }
-            (Ok(_), None) => self.dispose(brain),
-            (Err(why), seat) => {
-                if seat.is_some() {
+            // The match ended while it thought.
+            (Ok(_), None) => self.stop(brain),
+            (Err(why), place) => {
+                if place.is_some() {
                     self.client.send(Request::Resign(id.into()));
                 }
-                self.dispose(brain);
+                self.stop(brain);
                 self.rest();
                 (self.report)(Report::Failed(id, ply, why));
             }
         }
     }
 
-    fn retire(&mut self, id: Uuid) {
-        if let Some(Some(brain)) = self.seats.remove(&id) {
-            self.dispose(brain);
+    fn play(&mut self, id: Uuid, ply: u32, at: Cell) {
+        let Some(game) = self.client.game(id) else { return };
+        if game.position.ply() == ply {
+            // This is refused only if the ply has been sent already.
+            let _ = self.client.play(id, at);
+        } else if game.turn() == game.you {
+            // Another connection of this player has moved meanwhile, and the next turn came while the brain was busy.
+            self.think(Arc::new(game.clone()));
         }
+    }
+
+    fn leave_match(&mut self, id: Uuid) {
+        if let Some(brain) = self.brains.remove(&id).flatten() {
+            self.stop(brain);
+        }
+    }
+
+    /// A brain may take a while to stop, and other matches must not wait for it.
+    fn stop(&mut self, brain: B) {
+        self.stopping.spawn_blocking(move || drop(brain));
     }
 
     fn rest(&mut self) {
         self.rest_until = Some(Instant::now() + REST);
     }
-
-    /// A brain may take a while to stop, and other matches must not wait for it.
-    fn dispose(&mut self, brain: B) {
-        self.thoughts.spawn_blocking(move || {
-            drop(brain);
-            None
-        });
-    }
 }
 
-impl fmt::Display for Report {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let seating = |game: &Game| {
-            let side = game.you.unwrap_or(Side::Angel);
-            let opponent = game.players[side.other()].as_ref().map_or("nobody", |player| &player.name);
-            format!("as the {side} against {opponent}")
-        };
-        match self {
-            Report::Connected(player) => write!(f, "connected as {}", player.name),
-            Report::Disconnected(error) => write!(f, "{error}; trying again"),
-            Report::Started(game) => write!(f, "match {}: playing {}", game.id, seating(game)),
-            Report::Ended(game) => {
-                let (id, plies, seating) = (game.id, game.position.ply(), seating(game));
-                match game.outcome.and_then(|outcome| Some((outcome.winner?, outcome.reason))) {
-                    Some((winner, reason)) => {
-                        let result = if Some(winner) == game.you { "won" } else { "lost" };
-                        let unit = if plies == 1 { "ply" } else { "plies" };
-                        write!(f, "match {id}: {result} {seating} ({reason}) after {plies} {unit}")
-                    }
-                    None => write!(f, "match {id}: aborted"),
-                }
-            }
-            Report::Declined(challenge, why) => write!(f, "declined a challenge from {}: {why}", challenge.from.name),
-            Report::Failed(id, ply, why) => write!(f, "match {id}, ply {ply}: {why}"),
-            Report::Refused(refusal) => write!(f, "refused: {refusal}"),
-        }
-    }
+fn legal_choice(brain: &mut impl Brain, game: &Game) -> Result<Cell, String> {
+    let Ok(choice) = catch_unwind(AssertUnwindSafe(|| brain.choose(game))) else {
+        return Err("the strategy panicked".into());
+    };
+    let at = choice?;
+    game.position.check(at).map_err(|fault| format!("it played an illegal move: {fault}"))?;
+    Ok(at)
 }

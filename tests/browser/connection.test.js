@@ -144,3 +144,25 @@ scenario("a link to no match says so", async ({ visit, tolerate }) => {
   const page = await visit("m/00000000-0000-4000-8000-000000000000");
   await headline(page, "This page cannot be shown");
 });
+
+scenario("a lost welcome and a lost answer to create cost no name and make one match", async ({ server, visit }) => {
+  const toLose = new Set(["welcome", "state"]);
+  const welcomed = new Set();
+  const prepare = (page) =>
+    page.routeWebSocket(/ws$/, (browserEnd) => {
+      browserEnd.connectToServer().onMessage((message) => {
+        const { type, player } = JSON.parse(message);
+        if (type === "welcome") welcomed.add(player.id);
+        if (toLose.delete(type)) browserEnd.close();
+        else browserEnd.send(message);
+      });
+    });
+  const page = await visit("", { prepare });
+  const match = await page.evaluate(async () => {
+    const { socket } = await import("./static/lib/socket.js");
+    await socket.introduce("ada");
+    return (await socket.request({ type: "create" })).match;
+  });
+  const { matches } = await server.get("matches?player=ada");
+  assert.deepEqual([toLose.size, welcomed.size, matches.map((record) => record.match)], [0, 1, [match]]);
+});

@@ -3,6 +3,8 @@
 use angel_protocol::request::Move;
 use angel_protocol::{Cell, Clock, Match, Rules, Summary, Timestamp};
 
+use serde_json::{Value, json};
+
 use super::*;
 
 const DEVIL: Option<Side> = Some(Side::Devil);
@@ -57,7 +59,7 @@ impl Session {
             Event::Turn(game) => Some(format!("turn {}", game.position.ply())),
             Event::Ended(game) => game.outcome.map(|outcome| outcome.reason.to_string()),
             Event::Refused(_, refusal) => Some(refusal.code.to_string()),
-            _ => None,
+            Event::Connected | Event::Disconnected(_) | Event::Changed(_) | Event::Challenge(_) => None,
         };
         self.events.drain(..).filter_map(tell).collect()
     }
@@ -101,29 +103,47 @@ fn a_result_from_the_time_away_arrives_once() {
     session.error(Code::RateLimited, 2);
     session.retry();
     assert_eq!(session.sent(), ["watch"]);
-    session.state(&game, Some(2));
+    session.state(&game, Some(3));
     session.error(Code::NotPlaying, 1);
     session.state(&game, None);
     assert_eq!(session.news(), ["resigned"]);
-    assert_eq!(session.engagements(), 0);
+    assert_eq!(session.match_count(), 0);
+}
+
+/// A session whose `request` lost its answer, and has been sent again.
+fn repeating(request: Request, unfinished: &[&Match]) -> (Session, Value) {
+    let mut session = Session::default();
+    session.welcome(&[]);
+    session.ask(request);
+    let first = json!(session.outgoing());
+    session.welcome(unfinished);
+    assert_eq!(json!(session.outgoing()), first);
+    assert!(first[0]["key"].is_string());
+    (session, first[0]["key"].clone())
 }
 
 #[test]
-fn a_create_is_sent_again_only_if_it_made_no_match() {
-    let (own, other) = (waiting(1, Rules::default()), waiting(2, "king".parse().unwrap()));
-    for (found, sent, news) in [(vec![&other, &own], 0, 1), (vec![&other], 1, 0), (vec![], 1, 0)] {
-        let mut session = Session::default();
-        session.welcome(&[]);
-        session.ask(Request::Create(Box::default()));
-        assert_eq!(session.sent(), ["create"]);
-        session.welcome(&found);
-        for game in found {
-            assert!(session.sent().is_empty());
-            session.state(game, None);
-        }
-        assert_eq!(session.sent(), vec!["create"; sent]);
-        assert_eq!(session.news(), vec!["opened 1"; news]);
-    }
+fn a_repeated_create_opens_its_own_match_before_its_turn_and_ends_it_once() {
+    let (twin, mut own) = (playing(2), playing(1));
+    let (mut session, _) = repeating(Request::Create(Box::default()), &[&twin, &own]);
+    session.state(&twin, None);
+    session.state(&own, None);
+    session.call(&own);
+    own.resign(Side::Angel, now()).unwrap();
+    session.state(&own, None);
+    session.state(&own, Some(1));
+    assert_eq!(session.news(), ["opened 1", "turn 0", "resigned"]);
+    assert_eq!(session.match_count(), 1);
+}
+
+#[test]
+fn a_repeated_seek_whose_match_was_dropped_is_renewed_with_a_new_key() {
+    let mut dropped = waiting(1, Rules::default());
+    dropped.expire(now());
+    let (mut session, key) = repeating(Request::Seek(Seek::default()), &[]);
+    session.state(&dropped, Some(1));
+    let renewed = json!(session.outgoing());
+    assert!(renewed[0]["type"] == "seek" && renewed[0]["key"].is_string() && renewed[0]["key"] != key);
 }
 
 #[test]

@@ -9,6 +9,9 @@ import { onRemembered, recall, remember } from "./storage.js";
 const PING_EVERY_MS = 20_000;
 const PATIENCE_MS = 10_000;
 const LONGEST_WAIT_MS = 5000;
+/** The requests that take effect once however often they are sent, if they keep their key. */
+const NEED_A_KEY = ["create", "seek"];
+const SAFE_TO_REPEAT = [...NEED_A_KEY, "join", "move"];
 
 class Socket {
   /** Who this browser is, once the server has said so. @type {Player | null} */
@@ -30,6 +33,7 @@ class Socket {
     this.on("welcome", ({ player, token }) => {
       this.player = player;
       remember("token", token);
+      remember("sign-up", null);
     });
     this.on("renamed", ({ player }) => (this.player = player));
     // A phone that wakes up holds a connection that only looks open.
@@ -64,12 +68,21 @@ class Socket {
 
   /**
    * Sends a request as this browser's player, who is made on the spot if there is none yet. It waits for a
-   * connection, and throws a Refusal: with the code `offline` if the connection broke before the answer.
+   * connection, and throws a Refusal. If the connection breaks before the answer, a request that is safe to
+   * repeat is sent again on the next one, and any other is refused with the code `offline`.
    * @param {Request} request
+   * @returns {Promise<any>}
    */
   async request(request) {
-    await this.introduce();
-    return this.#send(request);
+    const keyed = NEED_A_KEY.includes(request.type) ? { ...request, key: newKey() } : request;
+    const send = async () => {
+      await this.introduce();
+      return this.#send(keyed);
+    };
+    const answer = await (SAFE_TO_REPEAT.includes(request.type) ? untilAnswered(send) : send());
+    // The server withdraws a seek with the connection that lost its answer.
+    const wasWithdrawn = request.type === "seek" && answer.outcome?.reason === "aborted";
+    return wasWithdrawn ? this.request(request) : answer;
   }
 
   /**
@@ -77,10 +90,18 @@ class Socket {
    * @param {string} [name] For a new one; without it, a guest.
    */
   async introduce(name) {
+    this.#introduction ??= untilAnswered(() => this.#signUp(name)).finally(() => (this.#introduction = null));
+    await this.#introduction;
+  }
+
+  /** @param {string} [name] */
+  async #signUp(name) {
     if (!this.online) await new Promise((resolve) => this.#events.addEventListener("online", resolve, { once: true }));
     if (this.player) return;
-    this.#introduction ??= this.#send({ type: "hello", name, token: recall("token") ?? undefined });
-    await this.#introduction.finally(() => (this.#introduction = null));
+    // The key is kept until a welcome comes, so that a lost one costs no name, even across a reload.
+    const key = recall("sign-up") ?? newKey();
+    remember("sign-up", key);
+    await this.#send({ type: "hello", name, key, token: recall("token") ?? undefined });
   }
 
   /** Starts a new connection, in place of any that is open. */
@@ -101,7 +122,8 @@ class Socket {
       else if (refusal.code !== "banned") throw refusal;
       this.#emit("disowned", refusal);
     });
-    [this.online, this.#failures] = [true, 0];
+    this.online = true;
+    this.#failures = 0;
     this.#emit("online", {});
   }
 
@@ -111,7 +133,11 @@ class Socket {
    */
   #send(request) {
     return new Promise((resolve, reject) => {
-      if (this.#wire?.readyState !== WebSocket.OPEN) return reject(lost());
+      if (this.#wire?.readyState !== WebSocket.OPEN) {
+        // A connection that is closing counts as lost at once, so that whoever asks again waits for the next.
+        if (this.online) this.#lose();
+        return reject(lost());
+      }
       this.#unanswered.set(++this.#lastId, { resolve, reject });
       this.#wire.send(JSON.stringify({ ...request, id: this.#lastId }));
     });
@@ -163,12 +189,34 @@ class Socket {
     clearTimeout(this.#retry);
     clearTimeout(this.#silence);
     if (this.#wire) Object.assign(this.#wire, { onopen: null, onmessage: null, onclose: null }).close();
-    [this.#wire, this.online] = [null, false];
+    this.#wire = null;
+    this.online = false;
     for (const { reject } of this.#unanswered.values()) reject(lost());
     this.#unanswered.clear();
   }
 }
 
 const lost = () => new Refusal("offline", "the connection was lost; try again");
+
+/**
+ * Asks again whenever the connection breaks before the answer.
+ * @template T
+ * @param {() => Promise<T>} ask It waits for a connection by itself.
+ * @returns {Promise<T>}
+ */
+async function untilAnswered(ask) {
+  for (;;) {
+    try {
+      return await ask();
+    } catch (error) {
+      if (!(error instanceof Refusal) || error.code !== "offline") throw error;
+    }
+  }
+}
+
+/** A page on plain HTTP has no `crypto.randomUUID`. */
+function newKey() {
+  return crypto.getRandomValues(new Uint32Array(4)).reduce((key, part) => key + part.toString(16).padStart(8, "0"), "");
+}
 
 export const socket = new Socket();

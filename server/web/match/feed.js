@@ -65,11 +65,8 @@ export class Feed {
    * @param {Cell} at
    * @returns {Promise<void>}
    */
-  async play(at, ply = this.state.ply) {
-    await socket.request({ type: "move", match: this.id, ply, at }).catch((refusal) => {
-      if (refusal.code === "offline") return this.play(at, ply);
-      throw refusal;
-    });
+  async play(at) {
+    await socket.request({ type: "move", match: this.id, ply: this.state.ply, at });
   }
 
   /** @param {State} state */

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::Command;
 
 use angel_protocol::Preset;
-use angel_tests::{Server, Socket, root};
+use angel_tests::{Proxy, Server, Socket, root};
 use reqwest::Method;
 use rustix::process::Signal;
 use serde_json::{Value, json};
@@ -102,6 +102,29 @@ async fn they_take_a_challenge_and_learn_a_result_that_came_while_they_were_away
         server.return_as(&rival).await.ask("resign", json!({ "match": id })).await;
         bot.signal(Signal::CONT);
         bot.prints(&format!("{}: won as the devil (resigned)", id.as_str().unwrap())).await;
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs Python and Node; run by .ci/examples"]
+async fn a_lost_answer_costs_them_neither_their_name_nor_their_seek() {
+    for starter in STARTERS {
+        let server = Server::start();
+        let proxy = Proxy::to(&server.address);
+        proxy.lose_answer_with(r#""welcome""#);
+        let mut rival = server.guest().await;
+        let id = rival.ask("seek", json!({ "side": "angel" })).await["match"].take();
+        let mut command = command(starter, &server, server.folder.path());
+        let (_bot, name) = start(command.env("ANGEL_SERVER", &proxy.address)).await;
+        assert!(proxy.has_lost_answer() && name == "ada", "{name}");
+
+        rival.expect(json!({ "type": "your_turn", "match": id })).await;
+        let next = rival.ask("seek", json!({ "side": "angel" })).await["match"].take();
+        proxy.lose_answer_with(next.as_str().unwrap());
+        rival.ask("resign", json!({ "match": id })).await;
+        rival.expect(json!({ "type": "your_turn", "match": next })).await;
+        assert!(proxy.has_lost_answer());
+        assert_eq!(server.json("/api/v1/matches?player=ada").await["matches"].as_array().unwrap().len(), 2);
     }
 }
 

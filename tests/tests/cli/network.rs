@@ -11,8 +11,8 @@ use crate::SHORT;
 #[tokio::test(flavor = "multi_thread")]
 async fn whichever_answer_is_lost_there_is_one_match_and_one_result() {
     let server = Server::start();
-    for (number, lost) in [r#""state""#, r#""your_turn""#, r#""side":"angel","at""#, "survived"].into_iter().enumerate()
-    {
+    let answers = [r#""welcome""#, r#""state""#, r#""your_turn""#, r#""side":"angel","at""#, "survived"];
+    for (number, lost) in answers.into_iter().enumerate() {
         let proxy = Proxy::to(&server.address);
         proxy.lose_answer_with(lost);
         let user = User::at(&proxy.address);
@@ -22,6 +22,38 @@ async fn whichever_answer_is_lost_there_is_one_match_and_one_result() {
         let matches = user.start(&format!("list --json --player n{number}")).json();
         assert_eq!((results.len(), matches.len()), (1, 1), "{lost}");
         assert_eq!((&results[0]["match"], &results[0]["plies"]), (&matches[0]["match"], &4.into()), "{lost}");
+    }
+}
+
+#[tokio::test]
+async fn a_name_whose_welcome_was_lost_is_still_the_users_at_the_next_command() {
+    let server = Server::start();
+    let proxy = Proxy::to(&server.address);
+    let user = User::at(&proxy.address);
+    proxy.lose_answer_with(r#""welcome""#);
+    user.start("play --house random-devil --name ada").fails_with("the connection was lost");
+    proxy.lose_answer_with(r#""state""#);
+    assert!(user.start("play --house random-devil --name ada").types("resign\n").succeeds().contains("angel ada"));
+    assert!(proxy.has_lost_answer());
+    assert_eq!(user.start("list --json --player ada").json().len(), 1);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_redirect_to_tls_is_named_and_so_is_tls_where_there_is_none() {
+    let server = Server::start();
+    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let user = User::at(&listener.local_addr().unwrap().to_string());
+    let secure = format!("https://{}/", server.address);
+    let answer = format!("HTTP/1.1 301 Moved\r\nlocation: {secure}api/v1/ws?join=owls\r\ncontent-length: 0\r\n\r\n");
+    tokio::spawn(async move {
+        while let Ok((mut client, _)) = listener.accept().await {
+            assert_ne!(client.read(&mut [0; 4096]).await.unwrap(), 0);
+            client.write_all(answer.as_bytes()).await.unwrap();
+        }
+    });
+    for words in ["list", "play"] {
+        user.start(words).fails_with(&format!("it redirects to {secure}; use that address"));
+        User::at(&secure).start(words).fails_with("it does not speak TLS there");
     }
 }
 
