@@ -10,6 +10,7 @@ mod error;
 mod import;
 mod log;
 mod matches;
+mod migrations;
 mod players;
 mod ratings;
 mod readers;

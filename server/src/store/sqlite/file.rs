@@ -10,19 +10,15 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, anyhow, bail, ensure};
-use sqlx::migrate::{MigrateError, Migrator};
+use sqlx::migrate::MigrateError;
 use sqlx::sqlite::{SqliteConnectOptions, SqliteSynchronous};
 use sqlx::{ConnectOptions, Connection as _, SqliteConnection};
 use tempfile::NamedTempFile;
 
 use super::recovery;
 use crate::identity::new_token;
+use crate::store::migrations;
 use crate::store::sql::Connection;
-
-#[cfg(not(no_symlinks))]
-static MIGRATIONS: Migrator = sqlx::migrate!("./migrations");
-#[cfg(no_symlinks)]
-static MIGRATIONS: Migrator = sqlx::migrate!("../migrations");
 
 const APPLICATION_ID: i32 = i32::from_be_bytes(*b"Angl");
 const MARK_AS_OURS: &str = "PRAGMA application_id = 0x416e676c";
@@ -170,7 +166,7 @@ async fn migrate(db: &mut SqliteConnection, is_new: bool) -> Result<(), MigrateE
         // Before the switch to WAL, so that the mark is in the file itself.
         sqlx::query(MARK_AS_OURS).execute(&mut *db).await?;
     }
-    MIGRATIONS.run_direct(None, db, false).await?;
+    migrations::sqlite().run_direct(None, db, false).await?;
     // `secure_delete` overwrites an erased name where it stood.
     let pragmas = "PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 67108864; PRAGMA secure_delete = FAST";
     sqlx::query(pragmas).execute(db).await?;
