@@ -3,10 +3,14 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use tokio::net::TcpListener;
+
+use crate::accept::Acceptor;
 use crate::access::Access;
 use crate::bus::Bus;
 use crate::config::Config;
 use crate::contests::Contests;
+use crate::http;
 use crate::limits::Limits;
 use crate::lobby::Lobby;
 use crate::matches::{Matches, Ports};
@@ -25,26 +29,13 @@ const STOP_TIMEOUT: Duration = Duration::from_secs(3);
 
 /// The parts of a running server.
 pub(crate) struct App {
-    pub(crate) config: Config,
-    pub(crate) store: Store,
-    pub(crate) registry: Arc<Registry>,
-    pub(crate) limits: Arc<Limits>,
-    pub(crate) metrics: Arc<Metrics>,
-    pub(crate) pools: Arc<Pools>,
-    pub(crate) memory: Arc<Memory>,
-    pub(crate) matches: Arc<Matches>,
-    pub(crate) players: Arc<Players>,
-    pub(crate) lobby: Arc<Lobby>,
-    pub(crate) contests: Arc<Contests>,
-    pub(crate) access: Arc<Access>,
-    pub(crate) sockets: Arc<Sockets>,
-    pub(crate) tasks: Tasks,
+    services: http::Services,
     uptime: Arc<Uptime>,
 }
 
 impl App {
     /// Opens the database and resumes the unfinished matches.
-    pub(crate) async fn open(config: Config) -> anyhow::Result<(Arc<App>, store::Shutdown)> {
+    pub(crate) async fn open(config: Config) -> anyhow::Result<(App, store::Shutdown)> {
         let tasks = Tasks::default();
         let metrics = Arc::new(Metrics::default());
         let limits = Arc::new(Limits::new(&config));
@@ -99,8 +90,8 @@ impl App {
         if resumed > 0 {
             tracing::info!("resumed {resumed} unfinished matches");
         }
-        let app = App {
-            config,
+        let services = http::Services {
+            config: Arc::new(config),
             store,
             registry,
             limits,
@@ -114,27 +105,34 @@ impl App {
             access,
             sockets: Arc::new(sockets),
             tasks,
-            uptime,
         };
-        Ok((Arc::new(app), shutdown))
+        Ok((App { services, uptime }, shutdown))
     }
 
     /// Starts the background work. No clock runs before this.
     pub(crate) fn start(&self) {
-        self.tasks.supervise("keeps the time", &self.uptime, Uptime::keep_running);
-        self.tasks.supervise("follows storage", &self.matches, Matches::follow_storage);
-        self.tasks.supervise("publishes the lobby", &self.lobby, Lobby::publish);
-        self.tasks.supervise("directs contests", &self.contests, Contests::direct);
-        self.tasks.supervise("pings connections", &self.sockets, Sockets::heartbeat);
-        self.tasks.supervise("forgets idle rates", &self.limits, Limits::forget_idle);
+        let http::Services { tasks, matches, lobby, contests, sockets, limits, .. } = &self.services;
+        tasks.supervise("keeps the time", &self.uptime, Uptime::keep_running);
+        tasks.supervise("follows storage", matches, Matches::follow_storage);
+        tasks.supervise("publishes the lobby", lobby, Lobby::publish);
+        tasks.supervise("directs contests", contests, Contests::direct);
+        tasks.supervise("pings connections", sockets, Sockets::heartbeat);
+        tasks.supervise("forgets idle rates", limits, Limits::forget_idle);
+    }
+
+    /// Never returns; drop it to stop taking connections.
+    pub(crate) async fn accept(&self, listener: TcpListener) {
+        let http::Services { config, limits, tasks, .. } = self.services.clone();
+        Acceptor::new(config, limits, tasks).run(listener, http::router(self.services.clone())).await;
     }
 
     /// Tells the sockets, stops the rooms, and waits for the requests under way.
     pub(crate) async fn stop(&self) {
-        self.tasks.stop.cancel();
-        self.sockets.close_all();
-        self.matches.stop().await;
-        self.tasks.tracker.close();
-        let _ = tokio::time::timeout(STOP_TIMEOUT, self.tasks.tracker.wait()).await;
+        let http::Services { tasks, matches, sockets, .. } = &self.services;
+        tasks.stop.cancel();
+        sockets.close_all();
+        matches.stop().await;
+        tasks.tracker.close();
+        let _ = tokio::time::timeout(STOP_TIMEOUT, tasks.tracker.wait()).await;
     }
 }

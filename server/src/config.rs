@@ -3,13 +3,14 @@
 use std::net::IpAddr;
 
 use clap::builder::{FalseyValueParser, RangedU64ValueParser};
-use clap::value_parser;
+use clap::{Arg, value_parser};
 use ipnet::IpNet;
 
 use crate::Database;
 
 /// How to run a server. It is made by parsing flags, which checks them.
 #[derive(Clone, Debug, clap::Parser)]
+#[command(mut_args = Config::ignore_empty_variable)]
 pub struct Config {
     /// Where to listen; 0.0.0.0:8080 lets other machines in, and port 0 picks a free port
     #[arg(long, env = "ANGEL_LISTEN", value_name = "ADDR", default_value = "127.0.0.1:8080")]
@@ -60,6 +61,12 @@ pub struct Config {
 }
 
 impl Config {
+    /// Makes a flag pay no heed to its variable if that is empty, as Compose and systemd leave one that has no value.
+    pub fn ignore_empty_variable(flag: Arg) -> Arg {
+        let value = flag.get_env().and_then(std::env::var_os);
+        if value.is_some_and(|value| value.to_string_lossy().trim().is_empty()) { flag.env(None) } else { flag }
+    }
+
     pub(crate) fn trusts(&self, address: IpAddr) -> bool {
         self.trusted_proxy.iter().any(|network| network.contains(&address.to_canonical()))
     }

@@ -14,6 +14,8 @@ use crate::{Database, ratings};
 
 /// Matches share a commit until they have this many events.
 const BATCH_EVENTS: usize = 20_000;
+/// Storing a match's row costs about as much as this many events.
+const ROW_EVENTS: usize = 20;
 const MAX_NAME_BYTES: usize = 512;
 
 /// Verifies the records in some files and stores the good ones. It reports each bad one on standard
@@ -60,14 +62,15 @@ struct Import<'a> {
 
 impl Import<'_> {
     async fn file(&mut self, path: &Path) -> anyhow::Result<()> {
-        let (mut batch, mut events) = (Vec::new(), 0);
+        let mut batch = Vec::new();
+        let mut events = 0;
         for item in RecordReader::new(self.progress.wrap_read(open(path)?.0)) {
             let verified = item.map_err(|error| error.to_string()).and_then(|(line, record)| {
                 verify(&record).map_err(|fault| format!("line {line}, match {}: {fault}", record.summary.id))
             });
             match verified {
                 Ok(game) => {
-                    events += game.events().len() + 20;
+                    events += game.events().len() + ROW_EVENTS;
                     batch.push(game);
                 }
                 Err(fault) => {
@@ -85,7 +88,8 @@ impl Import<'_> {
 
     async fn store_all(&mut self, batch: Vec<Match>) -> anyhow::Result<()> {
         let added = self.store.import(&batch).await?;
-        (self.added, self.known) = (self.added + added, self.known + batch.len() - added);
+        self.added += added;
+        self.known += batch.len() - added;
         Ok(())
     }
 }

@@ -3,13 +3,17 @@
 //! The way of a move is `socket` → `matches` → `store` → `bus` → each listener's `socket`. The `http` module
 //! reads what they have stored. `docs/architecture.md` in the repository is the map.
 
+#![deny(clippy::wildcard_enum_match_arm)]
+
 mod accept;
 mod access;
 mod app;
+mod archive;
 mod bus;
 mod caller;
 mod config;
 mod contests;
+mod csv;
 mod fair;
 mod http;
 mod identity;
@@ -22,18 +26,17 @@ mod metrics;
 mod picture;
 mod players;
 mod pool;
+mod prune;
 mod ratings;
 mod registry;
 mod rehearse;
 mod shared_read;
 mod socket;
 mod store;
-mod table;
 mod tasks;
 mod time;
 
 use std::net::SocketAddr;
-use std::sync::Arc;
 
 use tokio::net::TcpListener;
 
@@ -48,7 +51,7 @@ pub use store::{Database, host_token};
 /// It runs on any tokio runtime. One thread costs least, since a hop between threads costs more than a move does.
 /// Storage, bots and analysis have threads of their own.
 pub struct Server {
-    app: Arc<App>,
+    app: App,
     store: store::Shutdown,
     listener: TcpListener,
     address: SocketAddr,
@@ -73,7 +76,7 @@ impl Server {
         let Server { app, store, listener, .. } = self;
         app.start();
         tokio::select! {
-            () = accept::accept(&app, listener, http::router(&app)) => {}
+            () = app.accept(listener) => {}
             () = stop => {}
         }
         app.stop().await;

@@ -19,8 +19,6 @@ const FORGET_INTERVAL: Duration = Duration::from_secs(30);
 pub(crate) struct Limits {
     pub(crate) connections: CountedCap<()>,
     pub(crate) connections_per_address: CountedCap<IpAddr>,
-    /// Connections past a cap, whose requests are awaited so that they can be answered.
-    pub(crate) turned_away: CountedCap<()>,
     pub(crate) exports: CountedCap<()>,
     pub(crate) exports_per_address: CountedCap<IpAddr>,
     pub(crate) matches: Cap,
@@ -53,7 +51,6 @@ impl Limits {
         Limits {
             connections: CountedCap::new(Cap { most: config.max_connections, what: "connections to this server" }),
             connections_per_address: CountedCap::new(per_client(1000, "connections from one address")),
-            turned_away: CountedCap::new(Cap { most: 256, what: "connections being turned away" }),
             exports: CountedCap::new(Cap { most: 64, what: "exports at once" }),
             exports_per_address: CountedCap::new(per_client(16, "exports at once to one address")),
             matches: Cap { most: config.max_matches, what: "unfinished matches on this server" },

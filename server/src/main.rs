@@ -1,5 +1,7 @@
 //! The `angel-server` command.
 
+mod logging;
+
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -8,12 +10,16 @@ use angel_server::{Config, Rehearsal, Server};
 use clap::{Parser, Subcommand};
 use tokio::runtime::{Builder, Runtime};
 
+use logging::Logging;
+
 /// Hosts matches of Conway's Angel Problem. With no command, it serves.
 #[derive(Parser)]
-#[command(version, about, long_about = None)]
+#[command(version, about, long_about = None, mut_args = Config::ignore_empty_variable)]
 struct Arguments {
     #[command(flatten)]
     config: Config,
+    #[command(flatten)]
+    logging: Logging,
     #[command(subcommand)]
     command: Option<Command>,
 }
@@ -38,12 +44,12 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let Arguments { config, command } = Arguments::parse();
-    tracing_subscriber::fmt().with_writer(std::io::stderr).with_target(false).log_internal_errors(false).init();
+    let Arguments { config, logging, command } = Arguments::parse();
+    logging.start();
     match runtime(config.threads).and_then(|runtime| runtime.block_on(run(config, command))) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("angel-server: {error:#}");
+            logging.report(&error);
             ExitCode::FAILURE
         }
     }
@@ -71,16 +77,20 @@ async fn run(config: Config, command: Option<Command>) -> anyhow::Result<()> {
 
 async fn serve(config: Config) -> anyhow::Result<()> {
     let stop = prepare_process()?;
+    let database = config.database.to_string();
+    let threads = config.threads;
     let server = Server::start(config).await?;
+    tracing::info!(version = env!("CARGO_PKG_VERSION"), address = %server.address(), database, threads, "started");
     // Nobody need be listening for it.
     let _ = writeln!(std::io::stdout(), "http://{}", server.address());
-    server.run(stop).await;
+    server.run(async { tracing::info!(signal = stop.await, "stopping") }).await;
+    tracing::info!("stopped");
     Ok(())
 }
 
-/// Readies the process to serve, and returns its signal to stop.
+/// Readies the process to serve, and returns a wait for the name of the signal to stop.
 #[cfg(unix)]
-fn prepare_process() -> std::io::Result<impl Future<Output = ()>> {
+fn prepare_process() -> std::io::Result<impl Future<Output = &'static str>> {
     use rustix::process::{Resource, Rlimit, Signal, getrlimit, setrlimit};
     use tokio::signal::unix::{SignalKind, signal};
 
@@ -89,16 +99,20 @@ fn prepare_process() -> std::io::Result<impl Future<Output = ()>> {
     let _ = setrlimit(Resource::Nofile, Rlimit { current: maximum.or(Some(10_240)), maximum });
     // Once this is handled, passing a limit on file size fails the write instead of killing the process.
     let _ = signal(SignalKind::from_raw(Signal::XFSZ.as_raw()))?;
-    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    let mut terminate = signal(SignalKind::terminate())?;
     Ok(async move {
         tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
+            _ = interrupt.recv() => "SIGINT",
+            _ = terminate.recv() => "SIGTERM",
         }
     })
 }
 
 #[cfg(not(unix))]
-fn prepare_process() -> std::io::Result<impl Future<Output = ()>> {
-    Ok(async { drop(tokio::signal::ctrl_c().await) })
+fn prepare_process() -> std::io::Result<impl Future<Output = &'static str>> {
+    Ok(async {
+        let _ = tokio::signal::ctrl_c().await;
+        "Ctrl-C"
+    })
 }

@@ -59,7 +59,7 @@ impl Definition {
     /// Every `type` that a message may have.
     pub fn types(&self) -> BTreeSet<String> {
         let variants = self.schema["oneOf"].as_array().unwrap();
-        variants.iter().map(|variant| variant["properties"]["type"]["const"].as_str().unwrap().into()).collect()
+        variants.iter().filter_map(|variant| variant["properties"]["type"]["const"].as_str()).map(Into::into).collect()
     }
 }
 

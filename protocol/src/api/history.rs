@@ -13,6 +13,9 @@ pub struct MatchPage {
     pub matches: Vec<Summary>,
     /// The `cursor` of the next page, if there is one.
     pub next: Option<String>,
+    /// A sentence for each parameter that the server did not know, and so ignored.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
 }
 
 /// One page of a match's plies.

@@ -70,3 +70,35 @@ impl Account {
         Account { player, banned, token }
     }
 }
+
+/// What came of pruning the history.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Pruned {
+    /// Whether the matches were only counted.
+    pub dry_run: bool,
+    /// The matches that were deleted, or would be.
+    pub matches: u64,
+    /// How many of them are private, and so in no public export.
+    pub private: u64,
+    /// Their plies.
+    pub plies: u64,
+    /// The matches that fit the filter and stay: unfinished ones, legs of contests, and those whose rows are damaged.
+    pub kept: u64,
+}
+
+/// A match that the host has deleted.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Deleted {
+    /// Its id.
+    #[serde(rename = "match")]
+    pub id: uuid::Uuid,
+}
+
+impl Deleted {
+    /// Says that the match with this id is gone.
+    pub fn new(id: uuid::Uuid) -> Deleted {
+        Deleted { id }
+    }
+}

@@ -83,7 +83,7 @@ impl Contests {
     /// A large round robin is near a megabyte, so all who view it at the same time share one reading and one encoding.
     pub(crate) async fn show(&self, id: Uuid, viewer: Owner) -> Result<Arc<View>, Refusal> {
         let read = async {
-            let rows = self.store.background().contest(id).await?.ok_or_else(|| unknown(id))?;
+            let rows = self.store.background(viewer).contest(id).await?.ok_or_else(|| unknown(id))?;
             self.pool.run(viewer, move |_| View::of(score::scored(rows::contest(rows)))).await
         };
         self.reading_of(id).get(read).await
@@ -101,8 +101,9 @@ impl Contests {
     }
 
     /// The contests as anyone may see them.
-    pub(crate) async fn list(&self) -> Result<Vec<ContestInfo>, Refusal> {
-        let mut contests: Vec<_> = self.store.background().contests().await?.into_iter().map(rows::info).collect();
+    pub(crate) async fn list(&self, viewer: Owner) -> Result<Vec<ContestInfo>, Refusal> {
+        let mut contests: Vec<_> =
+            self.store.background(viewer).contests().await?.into_iter().map(rows::info).collect();
         contests.iter_mut().for_each(hide_seed);
         Ok(contests)
     }

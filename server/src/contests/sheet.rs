@@ -2,7 +2,7 @@
 
 use angel_protocol::api::{Contest, Entrant, Pairing};
 
-use crate::table::{append_rows, header, or_blank, text};
+use crate::csv::{append_rows, header, or_blank, text};
 
 /// A row for each entrant, best first.
 pub(crate) fn standings(contest: &Contest) -> Vec<u8> {

@@ -1,5 +1,7 @@
 //! What the server offers.
 
+use std::sync::Arc;
+
 use angel_bots::Bot;
 use angel_protocol::api::{Bots, Presets, ServerInfo};
 use angel_protocol::{Code, Preset, Rules};
@@ -13,8 +15,11 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::extract::{Client, Query};
-use super::{Answer, Route, Routes, Shared};
+use super::{Answer, Route, Routes};
+use crate::access::Access;
+use crate::config::Config;
 use crate::fair::Owner;
+use crate::pool::Pools;
 
 const MAX_QR_BYTES: usize = 512;
 
@@ -25,11 +30,11 @@ pub(super) fn routes(api: &mut Routes) {
     api.add(Route::get("/qr.svg", "A link as a QR code").query::<Text>().gives(&["image/svg+xml"]), qr);
 }
 
-async fn server(State(app): Shared) -> Json<ServerInfo> {
+async fn server(State(config): State<Arc<Config>>, State(access): State<Arc<Access>>) -> Json<ServerInfo> {
     let mut info = ServerInfo::default();
     info.version = env!("CARGO_PKG_VERSION").into();
-    info.public_url = app.config.public_url.clone();
-    info.closed = app.access.join_code().is_some();
+    info.public_url = config.public_url.clone();
+    info.closed = access.join_code().is_some();
     Json(info)
 }
 
@@ -59,15 +64,14 @@ struct Text {
 }
 
 async fn qr(
-    State(app): Shared,
+    State(pools): State<Arc<Pools>>,
     Client(address): Client,
     Query(Text { text }): Query<Text>,
 ) -> Answer<impl IntoResponse> {
     if text.len() > MAX_QR_BYTES {
         return Err(Code::BadMessage.because(format!("text: it is at most {MAX_QR_BYTES} bytes")).into());
     }
-    let image = app
-        .pools
+    let image = pools
         .studies
         .run(Owner::Address(address), |_| QrCode::new(text).map(|code| code.render::<svg::Color>().build()))
         .await?;

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use angel_protocol::api::{Contest, ContestAction, Contests, NewContest};
-use angel_protocol::{Code, Player};
+use angel_protocol::Code;
+use angel_protocol::api::{self, Contest, ContestAction, NewContest};
 use axum::Json;
 use axum::extract::{FromRequestParts, State};
 use axum::http::Method;
@@ -12,16 +12,17 @@ use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
 use uuid::Uuid;
 
-use super::extract::{Body, Segment, Viewer};
-use super::{Answer, Failure, Route, Routes, Shared};
-use crate::app::App;
-use crate::contests::{self, Request, View, sheet};
+use super::extract::{Body, Client, Segment, Viewer};
+use super::host::name_of;
+use super::{Answer, Failure, Route, Routes, Services};
+use crate::archive::Archive;
+use crate::contests::{self, Contests, Request, View, sheet};
 use crate::fair::Owner;
 
 const CSV: &str = "text/csv; charset=utf-8";
 
 pub(super) fn routes(api: &mut Routes) {
-    api.add(Route::get("/contests", "The contests").answers::<Contests>(), list);
+    api.add(Route::get("/contests", "The contests").answers::<api::Contests>(), list);
     api.add(Route::get("/contests/{id}", "A contest's standings and pairings").answers::<Contest>(), show);
     api.add(Route::get("/contests/{id}/standings.csv", "A row for each entrant").gives(&["text/csv"]), standings);
     api.add(Route::get("/contests/{id}/pairings.csv", "A row for each pairing").gives(&["text/csv"]), pairings);
@@ -34,64 +35,100 @@ pub(super) fn routes(api: &mut Routes) {
     api.add(actions.body::<ContestAction>().answers::<Contest>(), act);
 }
 
-/// The contest that the path names.
+/// The id in the path.
 struct ContestId(Uuid);
 
-impl FromRequestParts<Arc<App>> for ContestId {
+/// The contest that the path names, as anyone may see it.
+struct Shown(Arc<View>);
+
+/// The id of the player who asks to enter or withdraw.
+struct Entrant(Uuid);
+
+impl FromRequestParts<Services> for ContestId {
     type Rejection = Failure;
 
-    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Answer<Self> {
-        let Segment(text) = Segment::from_request_parts(parts, app).await?;
+    async fn from_request_parts(parts: &mut Parts, services: &Services) -> Answer<Self> {
+        let Segment(text) = Segment::from_request_parts(parts, services).await?;
         Ok(ContestId(text.parse().map_err(|_| contests::unknown(text))?))
     }
 }
 
-async fn list(State(app): Shared) -> Answer<Json<Contests>> {
-    let mut list = Contests::default();
-    list.contests = app.contests.list().await?;
+impl FromRequestParts<Services> for Shown {
+    type Rejection = Failure;
+
+    async fn from_request_parts(parts: &mut Parts, services: &Services) -> Answer<Self> {
+        let ContestId(id) = ContestId::from_request_parts(parts, services).await?;
+        let Client(address) = Client::from_request_parts(parts, services).await?;
+        Ok(Shown(services.contests.show(id, Owner::Address(address)).await?))
+    }
+}
+
+impl FromRequestParts<Services> for Entrant {
+    type Rejection = Failure;
+
+    async fn from_request_parts(parts: &mut Parts, services: &Services) -> Answer<Self> {
+        let Viewer(viewer) = Viewer::from_request_parts(parts, services).await?;
+        let player = viewer.ok_or_else(|| Code::BadToken.because("this needs a player's token, as a bearer token"))?;
+        services.limits.entries.take(player.id)?;
+        Ok(Entrant(player.id))
+    }
+}
+
+async fn list(State(contests): State<Arc<Contests>>, Client(address): Client) -> Answer<Json<api::Contests>> {
+    let mut list = api::Contests::default();
+    list.contests = contests.list(Owner::Address(address)).await?;
     Ok(Json(list))
 }
 
-async fn show(State(app): Shared, ContestId(id): ContestId) -> Answer<Response> {
-    Ok(answer(&*app.contests.show(id, Owner::Contest(id)).await?))
+async fn show(Shown(view): Shown) -> Response {
+    answer(&view)
 }
 
+/// A large round robin is near a megabyte, so all its viewers share one encoding.
 fn answer(view: &View) -> Response {
     ([(CONTENT_TYPE, "application/json")], view.json.clone()).into_response()
 }
 
-async fn standings(State(app): Shared, ContestId(id): ContestId) -> Answer<impl IntoResponse> {
-    download(&app, id, "attachment; filename=angel-standings.csv", sheet::standings).await
+async fn standings(archive: Archive, Shown(view): Shown) -> Answer<impl IntoResponse> {
+    let table = archive.run(move |_| sheet::standings(&view.contest)).await?;
+    Ok(([(CONTENT_TYPE, CSV), (CONTENT_DISPOSITION, "attachment; filename=angel-standings.csv")], table))
 }
 
-async fn pairings(State(app): Shared, ContestId(id): ContestId) -> Answer<impl IntoResponse> {
-    download(&app, id, "attachment; filename=angel-pairings.csv", sheet::pairings).await
+async fn pairings(archive: Archive, Shown(view): Shown) -> Answer<impl IntoResponse> {
+    let table = archive.run(move |_| sheet::pairings(&view.contest)).await?;
+    Ok(([(CONTENT_TYPE, CSV), (CONTENT_DISPOSITION, "attachment; filename=angel-pairings.csv")], table))
 }
 
-async fn download(app: &App, id: Uuid, file: &'static str, write: fn(&Contest) -> Vec<u8>) -> Answer<Response> {
-    let view = app.contests.show(id, Owner::Contest(id)).await?;
-    let table = app.pools.readers.run(Owner::Server, move |_| write(&view.contest)).await?;
-    Ok(([(CONTENT_TYPE, CSV), (CONTENT_DISPOSITION, file)], table).into_response())
+async fn enter(
+    State(contests): State<Arc<Contests>>,
+    ContestId(id): ContestId,
+    Entrant(player): Entrant,
+) -> Answer<Response> {
+    let view = contests.change(id, Request::Enter(player)).await?;
+    Ok(answer(&view))
 }
 
-async fn enter(State(app): Shared, ContestId(id): ContestId, Viewer(viewer): Viewer) -> Answer<Response> {
-    Ok(answer(&*app.contests.change(id, Request::Enter(entrant(&app, viewer)?)).await?))
+async fn withdraw(
+    State(contests): State<Arc<Contests>>,
+    ContestId(id): ContestId,
+    Entrant(player): Entrant,
+) -> Answer<Response> {
+    let view = contests.change(id, Request::Withdraw(player)).await?;
+    Ok(answer(&view))
 }
 
-async fn withdraw(State(app): Shared, ContestId(id): ContestId, Viewer(viewer): Viewer) -> Answer<Response> {
-    Ok(answer(&*app.contests.change(id, Request::Withdraw(entrant(&app, viewer)?)).await?))
+async fn create(State(contests): State<Arc<Contests>>, Body(new): Body<NewContest>) -> Answer<Response> {
+    let view = contests.create(new).await?;
+    tracing::info!(contest = %view.contest.info.id, "the host created a contest");
+    Ok(answer(&view))
 }
 
-fn entrant(app: &App, viewer: Option<Player>) -> Answer<Uuid> {
-    let player = viewer.ok_or_else(|| Code::BadToken.because("this needs a player's token, as a bearer token"))?;
-    app.limits.entries.take(player.id)?;
-    Ok(player.id)
-}
-
-async fn create(State(app): Shared, Body(new): Body<NewContest>) -> Answer<Response> {
-    Ok(answer(&*app.contests.create(new).await?))
-}
-
-async fn act(State(app): Shared, ContestId(id): ContestId, Body(action): Body<ContestAction>) -> Answer<Response> {
-    Ok(answer(&*app.contests.change(id, Request::Host(action)).await?))
+async fn act(
+    State(contests): State<Arc<Contests>>,
+    ContestId(id): ContestId,
+    Body(action): Body<ContestAction>,
+) -> Answer<Response> {
+    let view = contests.change(id, Request::Host(action.clone())).await?;
+    tracing::info!(contest = %id, action = name_of(&action), "the host acted on a contest");
+    Ok(answer(&view))
 }

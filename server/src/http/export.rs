@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use std::net::IpAddr;
 use std::sync::Arc;
 
-use angel_protocol::{Code, Record, Refusal, Status};
+use angel_protocol::{Code, Refusal};
 use axum::body::Body;
 use axum::extract::State;
 use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
@@ -16,17 +16,14 @@ use serde::Deserialize;
 
 use super::extract::{Client, Query, Viewer};
 use super::filter::Filter;
-use super::{Answer, Route, Routes, Shared};
-use crate::app::App;
-use crate::fair::Owner;
-use crate::limits::Place;
-use crate::memory::BYTES_PER_PLY;
-use crate::store::{Cursor, Direction, MatchRow, Search};
-use crate::{table, time};
+use super::records::{self, Encoding, Parts};
+use super::{Answer, Route, Routes};
+use crate::archive::{Archive, PART_PLIES};
+use crate::limits::{Limits, Place};
+use crate::store::{Cursor, Direction, Log, MatchRow, Search};
+use crate::{csv, time};
 
 const PAGE_MATCHES: u32 = 100;
-/// A piece of the body ends with the match that takes it past this many plies.
-const PIECE_PLIES: u32 = 10_000;
 
 pub(super) fn routes(api: &mut Routes) {
     let route = Route::get("/export", "Every matching record, oldest first; a body that is broken off is not whole");
@@ -53,118 +50,143 @@ enum Format {
 }
 
 async fn export(
-    State(app): Shared,
+    State(limits): State<Arc<Limits>>,
+    archive: Archive,
     Client(address): Client,
     Viewer(viewer): Viewer,
     Query(filter): Query<Filter>,
     Query(Choice { format }): Query<Choice>,
 ) -> Answer<impl IntoResponse> {
-    let places = (app.limits.exports.enter(())?, app.limits.exports_per_address.enter(address)?);
-    let mut search = filter.search(viewer)?;
-    // It ends at the match that is the newest now, or a busy server could keep it going for ever.
-    let newest = app.store.search(&search, Direction::NewestFirst, None, 1).await?.matches.pop();
-    let end = newest.map_or(time::date(), |newest| newest.summary.created_at.max(time::date()));
-    search.until = Some(search.until.map_or(end, |until| until.min(end)));
+    let places = (limits.exports.enter(())?, limits.exports_per_address.enter(address)?);
+    let search = up_to_now(&archive, filter.search(viewer)?).await?;
+    let (media, file, header) = match format {
+        Format::Jsonl => ("application/x-ndjson", "attachment; filename=angel-matches.jsonl", Vec::new()),
+        Format::Csv => ("text/csv; charset=utf-8", "attachment; filename=angel-matches.csv", csv::match_header()),
+        Format::PliesCsv => ("text/csv; charset=utf-8", "attachment; filename=angel-plies.csv", csv::ply_header()),
+    };
     let export = Export {
-        app,
-        owner: Owner::Address(address),
+        archive,
         search,
         format,
+        next_page: NextPage::After(None),
         rows: VecDeque::new(),
-        next: Some(None),
+        long_match: stream::empty().boxed(),
         damaged: 0,
         _places: places,
     };
-    let (media, file, header) = match format {
-        Format::Jsonl => ("application/x-ndjson", "attachment; filename=angel-matches.jsonl", Vec::new()),
-        Format::Csv => ("text/csv; charset=utf-8", "attachment; filename=angel-matches.csv", table::match_header()),
-        Format::PliesCsv => ("text/csv; charset=utf-8", "attachment; filename=angel-plies.csv", table::ply_header()),
-    };
-    let pieces = stream::try_unfold(export, async |mut export| {
+    let parts = stream::try_unfold(export, async |mut export| {
         // An error makes hyper drop what it has not yet written, so that gets its turn first.
         tokio::task::yield_now().await;
-        Ok::<_, Refusal>(export.piece().await?.map(|piece| (piece, export)))
+        let part = export.next_part().await?;
+        Ok::<_, Refusal>(part.map(|part| (part, export)))
     });
-    Ok((
-        [(CONTENT_TYPE, media), (CONTENT_DISPOSITION, file)],
-        Body::from_stream(stream::iter([Ok(header)]).chain(pieces)),
-    ))
+    let body = Body::from_stream(stream::iter([Ok(header)]).chain(parts));
+    Ok(([(CONTENT_TYPE, media), (CONTENT_DISPOSITION, file)], body))
+}
+
+/// Ends a search at the match that is the newest now, or a busy server could keep it going for ever.
+async fn up_to_now(archive: &Archive, mut search: Search) -> Result<Search, Refusal> {
+    let now = time::date();
+    let newest = archive.store.search(&search, Direction::NewestFirst, None, 1).await?.matches.pop();
+    let end = newest.map_or(now, |newest| newest.summary.created_at.max(now));
+    search.until = Some(search.until.map_or(end, |until| until.min(end)));
+    Ok(search)
 }
 
 struct Export {
-    app: Arc<App>,
-    owner: Owner,
+    archive: Archive,
     search: Search,
     format: Format,
+    next_page: NextPage,
     /// What is left of the present page.
     rows: VecDeque<MatchRow>,
-    /// Where the next page starts, if there is one.
-    next: Option<Option<Cursor>>,
+    /// What is left of the present match, if it is too long for one part.
+    long_match: Parts,
+    /// A damaged match is passed over, so that the others can be saved, and fails the export at its end.
     damaged: usize,
     _places: (Place<()>, Place<IpAddr>),
 }
 
+enum NextPage {
+    After(Option<Cursor>),
+    None,
+}
+
 impl Export {
-    /// A damaged match is passed over, so that the others can be saved, and fails the export at its end.
-    async fn piece(&mut self) -> Result<Option<Vec<u8>>, Refusal> {
-        while self.rows.is_empty() {
-            let Some(after) = self.next else {
-                return if self.damaged == 0 { Ok(None) } else { Err(Code::Damaged.because("a match was left out")) };
-            };
-            let page = self.app.store.search(&self.search, Direction::OldestFirst, after, PAGE_MATCHES).await?;
-            (self.rows, self.next) = (page.matches.into(), page.next.map(Some));
-            self.damaged += page.damaged;
+    async fn next_part(&mut self) -> Result<Option<Vec<u8>>, Refusal> {
+        if let Some(part) = self.long_match.next().await {
+            return part.map(Some);
         }
-        let (format, app) = (self.format, &self.app);
-        let (piece, damaged) = if let Format::Csv = format {
-            let summaries: Vec<_> = self.rows.drain(..).map(|row| row.summary).collect();
-            let mut piece = Vec::new();
-            summaries.iter().for_each(|summary| table::append_match(&mut piece, summary));
-            (piece, 0)
-        } else if let Some(row) = self.rows.pop_front_if(|row| row.summary.status != Status::Ended) {
-            match super::history::with_record(app, row.summary.id, self.owner, &app.pools.readers, move |record, _| {
-                encode(format, [Ok(record)])
-            })
-            .await
-            {
-                Err(Refusal { code: Code::Damaged, .. }) => (Vec::new(), 1),
-                encoded => encoded?,
+        while self.rows.is_empty() {
+            match self.next_page {
+                NextPage::After(cursor) => self.read_page(cursor).await?,
+                NextPage::None if self.damaged == 0 => return Ok(None),
+                NextPage::None => return Err(Code::Damaged.because("a match was left out")),
             }
-        } else {
-            let (mut rows, mut plies) = (Vec::new(), 0);
-            while let Some(row) =
-                self.rows.pop_front_if(|row| row.summary.status == Status::Ended && plies < PIECE_PLIES)
-            {
-                plies += row.summary.plies;
-                rows.push(row);
-            }
-            let _share = app
-                .memory
-                .for_reading(self.owner, plies.saturating_sub(2 * PIECE_PLIES) as usize * BYTES_PER_PLY)
-                .await;
-            let logs = app.store.logs(rows).await?;
-            app.pools
-                .readers
-                .run(self.owner, move |_| encode(format, logs.iter().map(|log| Ok(log.replay()?.record()))))
-                .await?
+        }
+        let part = match self.format {
+            Format::Csv => self.summaries().await?,
+            Format::Jsonl => self.records(Encoding::Json).await?,
+            Format::PliesCsv => self.records(Encoding::PliesCsv).await?,
         };
+        Ok(Some(part))
+    }
+
+    async fn read_page(&mut self, after: Option<Cursor>) -> Result<(), Refusal> {
+        let page = self.archive.store.search(&self.search, Direction::OldestFirst, after, PAGE_MATCHES).await?;
+        self.rows = page.matches.into();
+        self.damaged += page.damaged;
+        self.next_page = if page.next.is_some() { NextPage::After(page.next) } else { NextPage::None };
+        Ok(())
+    }
+
+    async fn summaries(&mut self) -> Result<Vec<u8>, Refusal> {
+        let rows = std::mem::take(&mut self.rows);
+        let encode = move |_: &_| {
+            let mut part = Vec::new();
+            csv::append_matches(&mut part, rows.iter().map(|row| &row.summary));
+            part
+        };
+        self.archive.run(encode).await
+    }
+
+    /// The next few short matches. If the next match is long, this only begins it.
+    async fn records(&mut self, encoding: Encoding) -> Result<Vec<u8>, Refusal> {
+        if let Some(row) = self.rows.pop_front_if(|row| row.summary.plies > PART_PLIES) {
+            match records::in_parts(&self.archive, row, encoding).await {
+                Ok(parts) => self.long_match = parts.fuse().boxed(),
+                Err(refusal) if refusal.code == Code::Damaged => self.damaged += 1,
+                // The host has deleted it since its page was read.
+                Err(refusal) if refusal.code == Code::NoSuchMatch => {}
+                Err(refusal) => return Err(refusal),
+            }
+            return Ok(Vec::new());
+        }
+        let mut rows = Vec::new();
+        let mut plies = 0;
+        while let Some(row) = self.rows.pop_front_if(|row| plies < PART_PLIES && row.summary.plies <= PART_PLIES) {
+            plies += row.summary.plies;
+            rows.push(row);
+        }
+        let logs = self.archive.store.logs(rows).await?;
+        let (part, damaged) = self.archive.run(move |_| encode(&logs, encoding)).await?;
         self.damaged += damaged;
-        Ok(Some(piece))
+        Ok(part)
     }
 }
 
-/// The records that could be read, and the count of those that could not.
-fn encode(format: Format, records: impl IntoIterator<Item = Result<Record, Refusal>>) -> (Vec<u8>, usize) {
-    let (mut piece, mut damaged) = (Vec::new(), 0);
-    for record in records {
-        match (record, format) {
-            (Err(_), _) => damaged += 1,
-            (Ok(record), Format::PliesCsv) => table::append_plies(&mut piece, &record, 0..record.moves.len()),
-            (Ok(record), _) => {
-                serde_json::to_writer(&mut piece, &record).expect("a record is plain data");
-                piece.push(b'\n');
+/// The matches that could be read, and the count of those that could not.
+fn encode(logs: &[Log], encoding: Encoding) -> (Vec<u8>, usize) {
+    let mut part = Vec::new();
+    let mut damaged = 0;
+    for log in logs {
+        match log.replay() {
+            Ok(game) => records::append_whole(&mut part, &game, encoding),
+            Err(error) => {
+                tracing::error!("{error}");
+                damaged += 1;
             }
         }
     }
-    (piece, damaged)
+    (part, damaged)
 }

@@ -1,20 +1,20 @@
 //! The parts of a request. Unlike axum's own extractors, these refuse in JSON.
 
-use std::net::IpAddr;
-use std::sync::Arc;
+use std::net::{IpAddr, SocketAddr};
 use std::time::Duration;
 
 use angel_protocol::{Code, Player, request};
 use axum::extract::{FromRequest, FromRequestParts, Path, Request};
 use axum::http::header::AUTHORIZATION;
 use axum::http::request::Parts;
-use axum::http::{HeaderMap, Uri};
+use axum::http::{HeaderMap, StatusCode, Uri};
 use serde::de::DeserializeOwned;
 use uuid::Uuid;
 
-use super::{Answer, Failure};
+use super::{Answer, Failure, Services};
 use crate::accept::Peer;
-use crate::app::App;
+use crate::archive::Archive;
+use crate::fair::Owner;
 use crate::limits::address_key;
 use crate::matches;
 
@@ -38,67 +38,64 @@ pub(super) struct Client(pub(super) IpAddr);
 /// The player whose token came with the request. The host's token is nobody's.
 pub(super) struct Viewer(pub(super) Option<Player>);
 
-impl<T: DeserializeOwned> Query<T> {
-    pub(super) fn of(uri: &Uri) -> Answer<T> {
-        let given: Vec<&str> = uri.query().unwrap_or("").split('&').filter(|pair| !pair.ends_with('=')).collect();
+impl<T: DeserializeOwned> FromRequestParts<Services> for Query<T> {
+    type Rejection = Failure;
+
+    async fn from_request_parts(parts: &mut Parts, _: &Services) -> Answer<Self> {
+        let has_value = |pair: &&str| pair.split_once('=').is_some_and(|(_, value)| !value.is_empty());
+        let given: Vec<&str> = parts.uri.query().unwrap_or("").split('&').filter(has_value).collect();
         let uri: Uri = format!("/?{}", given.join("&")).parse().map_err(|error| Code::BadMessage.because(error))?;
         let query = axum::extract::Query::try_from_uri(&uri).map_err(|rejection| {
             Code::BadMessage.because(rejection.body_text().trim_start_matches("Failed to deserialize query string: "))
         })?;
-        Ok(query.0)
+        Ok(Query(query.0))
     }
 }
 
-impl<T: DeserializeOwned> FromRequestParts<Arc<App>> for Query<T> {
+impl<T: DeserializeOwned> FromRequest<Services> for Body<T> {
     type Rejection = Failure;
 
-    async fn from_request_parts(parts: &mut Parts, _: &Arc<App>) -> Answer<Self> {
-        Query::of(&parts.uri).map(Query)
-    }
-}
-
-impl<T: DeserializeOwned> FromRequest<Arc<App>> for Body<T> {
-    type Rejection = Failure;
-
-    async fn from_request(request: Request, app: &Arc<App>) -> Answer<Self> {
+    async fn from_request(request: Request, services: &Services) -> Answer<Self> {
         let refuse = |why: String, status| Failure::from(Code::BadMessage.because(why)).with_status(status);
-        let text = tokio::time::timeout(BODY_TIMEOUT, String::from_request(request, app))
+        let text = tokio::time::timeout(BODY_TIMEOUT, String::from_request(request, services))
             .await
-            .map_err(|_| refuse("the body took too long to arrive".into(), 408))?
-            .map_err(|rejection| refuse(rejection.body_text(), rejection.status().as_u16()))?;
+            .map_err(|_| refuse("the body took too long to arrive".into(), StatusCode::REQUEST_TIMEOUT))?
+            .map_err(|rejection| refuse(rejection.body_text(), rejection.status()))?;
         Ok(Body(request::parse(text.trim_start_matches('\u{feff}'))?))
     }
 }
 
-impl FromRequestParts<Arc<App>> for Segment {
+impl FromRequestParts<Services> for Segment {
     type Rejection = Failure;
 
-    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Answer<Self> {
-        let path = Path::from_request_parts(parts, app).await;
-        Ok(Segment(path.map_err(|rejection| Code::BadMessage.because(rejection.body_text()))?.0))
+    async fn from_request_parts(parts: &mut Parts, services: &Services) -> Answer<Self> {
+        let path = Path::from_request_parts(parts, services).await;
+        let Path(text) = path.map_err(|rejection| Code::BadMessage.because(rejection.body_text()))?;
+        Ok(Segment(text))
     }
 }
 
-impl FromRequestParts<Arc<App>> for MatchId {
+impl FromRequestParts<Services> for MatchId {
     type Rejection = Failure;
 
-    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Answer<Self> {
-        let Segment(text) = Segment::from_request_parts(parts, app).await?;
+    async fn from_request_parts(parts: &mut Parts, services: &Services) -> Answer<Self> {
+        let Segment(text) = Segment::from_request_parts(parts, services).await?;
         Ok(MatchId(text.parse().map_err(|_| matches::unknown(text))?))
     }
 }
 
-impl FromRequestParts<Arc<App>> for Client {
+impl FromRequestParts<Services> for Client {
     type Rejection = Failure;
 
     /// Each proxy appends the address that it was reached from, so the list is believed from its
     /// end for as long as it names proxies that the host trusts.
-    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Answer<Self> {
+    async fn from_request_parts(parts: &mut Parts, Services { config, .. }: &Services) -> Answer<Self> {
         let mut address = parts.extensions.get::<Peer>().expect("the accept loop adds the peer").address;
-        let lists = parts.headers.get_all("x-forwarded-for").iter().map(|list| list.to_str().unwrap_or(""));
-        for hop in lists.flat_map(|list| list.split(',')).rev() {
-            match hop.trim().parse() {
-                Ok(hop) if app.config.trusts(address) => address = hop,
+        let lists = parts.headers.get_all("x-forwarded-for").iter();
+        let hops = lists.flat_map(|list| list.as_bytes().split(|&byte| byte == b',')).map(<[u8]>::trim_ascii);
+        for hop in hops.filter(|hop| !hop.is_empty()).rev() {
+            match forwarded_address(hop) {
+                Some(hop) if config.trusts(address) => address = hop,
                 _ => break,
             }
         }
@@ -106,14 +103,34 @@ impl FromRequestParts<Arc<App>> for Client {
     }
 }
 
-impl FromRequestParts<Arc<App>> for Viewer {
+/// Proxies write an address with or without a port, and an IPv6 one with or without brackets.
+fn forwarded_address(hop: &[u8]) -> Option<IpAddr> {
+    let hop = str::from_utf8(hop).ok()?;
+    match hop.parse::<SocketAddr>() {
+        Ok(with_port) => Some(with_port.ip()),
+        Err(_) => hop.trim_matches(['[', ']']).parse().ok(),
+    }
+}
+
+impl FromRequestParts<Services> for Viewer {
     type Rejection = Failure;
 
-    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Answer<Self> {
-        match bearer(&parts.headers).filter(|token| !app.access.is_host(token)) {
-            Some(token) => Ok(Viewer(Some(app.players.authenticate(token).await?))),
-            None => Ok(Viewer(None)),
+    async fn from_request_parts(parts: &mut Parts, Services { access, players, .. }: &Services) -> Answer<Self> {
+        match bearer(&parts.headers) {
+            Some(token) if !access.is_host(token) => Ok(Viewer(Some(players.authenticate(token).await?))),
+            _ => Ok(Viewer(None)),
         }
+    }
+}
+
+/// The stored matches, read in the turn of the request's address.
+impl FromRequestParts<Services> for Archive {
+    type Rejection = Failure;
+
+    async fn from_request_parts(parts: &mut Parts, services: &Services) -> Answer<Self> {
+        let Client(address) = Client::from_request_parts(parts, services).await?;
+        let Services { store, memory, pools, .. } = services;
+        Ok(Archive::new(store, Owner::Address(address), memory.clone(), pools.readers.clone()))
     }
 }
 

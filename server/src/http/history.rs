@@ -1,25 +1,26 @@
 //! Lists, records and results.
 
 use angel_protocol::api::{MatchPage, MovePage, PlayerResults, Tally};
-use angel_protocol::{Code, Record, Refusal, Status};
-use axum::Json;
-use axum::extract::State;
+use angel_protocol::{Code, Match, Record};
+use axum::body::Body;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::IntoResponse;
+use axum::{Extension, Json};
 use schemars::JsonSchema;
 use serde::Deserialize;
-use uuid::Uuid;
 
-use super::extract::{Client, MatchId, Query, Segment, Viewer};
+use super::extract::{MatchId, Query, Segment, Viewer};
 use super::filter::Filter;
-use super::{Answer, Route, Routes, Shared};
-use crate::app::App;
-use crate::fair::Owner;
+use super::parameters::Warnings;
+use super::records::{self, Encoding};
+use super::{Answer, Route, Routes};
+use crate::archive::{Archive, PART_PLIES};
 use crate::identity::unknown_player;
-use crate::matches;
-use crate::memory::BYTES_PER_PLY;
-use crate::pool::Pool;
 use crate::store::{Cursor, Direction};
+
+const DEFAULT_MATCHES: u64 = 50;
+const MAX_MATCHES: u64 = 200;
+const MAX_PLIES: u64 = 10_000;
 
 pub(super) fn routes(api: &mut Routes) {
     let matches =
@@ -39,25 +40,36 @@ struct Paging {
 }
 
 async fn list(
-    State(app): Shared,
+    archive: Archive,
     Viewer(viewer): Viewer,
     Query(filter): Query<Filter>,
     Query(paging): Query<Paging>,
-) -> Answer<Json<MatchPage>> {
-    let after =
-        paging.cursor.map(|text| text.parse::<Cursor>()).transpose().map_err(|why| Code::BadMessage.because(why))?;
-    let limit = paging.limit.unwrap_or(50).clamp(1, 200) as u32;
-    let found = app.store.search(&filter.search(viewer)?, Direction::NewestFirst, after, limit).await?;
+    Extension(Warnings(warnings)): Extension<Warnings>,
+) -> Answer<impl IntoResponse> {
+    let after = paging.cursor.as_deref().map(str::parse::<Cursor>).transpose();
+    let after = after.map_err(|why| Code::BadMessage.because(why))?;
+    let limit = paging.limit.unwrap_or(DEFAULT_MATCHES).clamp(1, MAX_MATCHES) as u32;
+    let found = archive.store.search(&filter.search(viewer)?, Direction::NewestFirst, after, limit).await?;
     let mut page = MatchPage::default();
     page.next = found.next.map(|cursor| cursor.to_string());
     page.matches = found.matches.into_iter().map(|row| row.summary).collect();
-    Ok(Json(page))
+    page.warnings = warnings;
+    Ok(archive.run(|_| Json(page).into_response()).await?)
 }
 
-async fn record(State(app): Shared, Client(address): Client, MatchId(id): MatchId) -> Answer<impl IntoResponse> {
-    let encode = |record, _| serde_json::to_vec(&record).expect("a record is plain data");
-    let text = with_record(&app, id, Owner::Address(address), &app.pools.readers, encode).await?;
-    Ok(([(CONTENT_TYPE, "application/json")], text))
+async fn record(archive: Archive, MatchId(id): MatchId) -> Answer<impl IntoResponse> {
+    let row = archive.find(id).await?;
+    let body = if row.summary.plies > PART_PLIES {
+        Body::from_stream(records::in_parts(&archive, row, Encoding::Json).await?)
+    } else {
+        let encode = |game: &Match| {
+            let mut text = Vec::new();
+            records::append_whole(&mut text, game, Encoding::Json);
+            text
+        };
+        Body::from(archive.with_match(row, encode).await?.0)
+    };
+    Ok(([(CONTENT_TYPE, "application/json")], body))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -68,40 +80,22 @@ struct Span {
     limit: Option<u64>,
 }
 
-async fn moves(State(app): Shared, MatchId(id): MatchId, Query(span): Query<Span>) -> Answer<Json<MovePage>> {
-    let (from, limit) = (span.from.unwrap_or(0), span.limit.unwrap_or(u64::MAX).clamp(1, 10_000) as u32);
-    let end = from.saturating_add(limit);
-    let store = app.store.background();
-    let row = store.find_match(id).await?.ok_or_else(|| matches::unknown(id))?;
-    if row.summary.status != Status::Ended && !app.registry.is_listed(id) {
-        // It has no room, and replaying it says whether it is damaged.
-        with_record(&app, id, Owner::Server, &app.pools.readers, |_, _| ()).await?;
-    }
+async fn moves(archive: Archive, MatchId(id): MatchId, Query(span): Query<Span>) -> Answer<impl IntoResponse> {
+    let from = span.from.unwrap_or(0);
+    let end = from.saturating_add(span.limit.unwrap_or(MAX_PLIES).clamp(1, MAX_PLIES) as u32);
+    let row = archive.find(id).await?;
     let mut page = MovePage::default();
-    page.moves = store.plies(&row, from..end).await?.iter().map(|ply| ply.at).collect();
-    page.next = (end < row.summary.plies).then_some(end);
-    Ok(Json(page))
+    if end < row.summary.plies {
+        page.next = Some(end);
+    }
+    page.moves = archive.plies(row, from..end).await?.iter().map(|ply| ply.at).collect();
+    Ok(archive.run(|_| Json(page).into_response()).await?)
 }
 
-async fn results(State(app): Shared, Segment(name): Segment) -> Answer<Json<PlayerResults>> {
-    let namesakes = app.store.namesakes(&name).await?;
+async fn results(archive: Archive, Segment(name): Segment) -> Answer<Json<PlayerResults>> {
+    let namesakes = archive.store.namesakes(&name).await?;
     let player = namesakes.first().ok_or_else(|| unknown_player(&name))?.player.clone();
-    let tallies = app.store.tallies(&namesakes).await?;
+    let tallies = archive.store.tallies(&namesakes).await?;
     let tallies = tallies.into_iter().map(|row| Tally::new(row.preset, row.side, row.won, row.lost));
     Ok(Json(PlayerResults::new(player, tallies.collect())))
-}
-
-/// Works on a match's record, and its bots' seed, on a pool. The copy counts against the budget until the work is done.
-pub(super) async fn with_record<T: Send + 'static>(
-    app: &App,
-    id: Uuid,
-    owner: Owner,
-    pool: &Pool,
-    work: impl FnOnce(Record, u64) -> T + Send + 'static,
-) -> Result<T, Refusal> {
-    let store = app.store.background();
-    let row = store.find_match(id).await?.ok_or_else(|| matches::unknown(id))?;
-    let _space = app.memory.for_reading(owner, row.summary.plies as usize * BYTES_PER_PLY).await;
-    let log = store.log(row).await?;
-    Ok(pool.run(owner, move |_| log.replay().map(|game| work(game.record(), log.row.terms.seed))).await??)
 }

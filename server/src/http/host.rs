@@ -1,16 +1,29 @@
-//! The host's controls. Every route under `/host/` needs the host's token.
+//! The host's controls. Every route under `/host/` needs the host's token, and every action is logged.
 
-use angel_protocol::api::{Account, Overview, PlayerAction};
-use angel_protocol::{Action, Status, Summary};
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use angel_protocol::api::{Account, Deleted, Overview, PlayerAction, Pruned};
+use angel_protocol::{Action, Code, Status, Summary};
 use axum::Json;
-use axum::extract::State;
+use axum::extract::{FromRef, State};
 use axum::http::Method;
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
 
 use super::extract::{Body, MatchId, Segment};
-use super::{Answer, Route, Routes, Shared};
-use crate::store::{self, Search};
+use super::filter::Filter;
+use super::{Answer, Route, Routes, Services};
+use crate::access::Access;
+use crate::fair::Owner;
+use crate::lobby::Lobby;
+use crate::matches::Matches;
+use crate::players::Players;
+use crate::prune;
+use crate::registry::Registry;
+use crate::socket::Sockets;
+use crate::store::{Direction, Search, Store};
 
 const LISTED: u32 = 200;
 
@@ -18,45 +31,123 @@ pub(super) fn routes(api: &mut Routes) {
     api.add(Route::get("/host/overview", "Live matches, connections and storage").answers::<Overview>(), overview);
     let matches = Route::new(Method::POST, "/host/matches/{id}", "Pause, resume, add time, adjudicate or abort");
     api.add(matches.body::<Action>().answers::<Summary>(), intervene);
+    let deletion = Route::new(Method::DELETE, "/host/matches/{id}", "Delete a match that has ended");
+    api.add(deletion.answers::<Deleted>(), delete);
+    let pruning = Route::new(Method::POST, "/host/prune", "Delete the ended matches that fit a filter, or count them");
+    api.add(pruning.body::<Prune>().answers::<Pruned>(), prune);
     let players = Route::new(Method::POST, "/host/players/{name_or_id}", "Reissue a token, rename, ban or erase");
     api.add(players.body::<PlayerAction>().answers::<Account>(), administer);
     let join_code = Route::new(Method::PUT, "/host/join-code", "Close the server with a code, or open it");
     api.add(join_code.body::<JoinCode>().answers::<Overview>(), set_join_code);
 }
 
-async fn overview(State(app): Shared) -> Answer<Json<Overview>> {
+/// The parts that an overview tells of.
+struct Overseen {
+    access: Arc<Access>,
+    matches: Arc<Matches>,
+    registry: Arc<Registry>,
+    sockets: Arc<Sockets>,
+    store: Store,
+}
+
+impl FromRef<Services> for Overseen {
+    fn from_ref(services: &Services) -> Overseen {
+        let Services { access, matches, registry, sockets, store, .. } = services.clone();
+        Overseen { access, matches, registry, sockets, store }
+    }
+}
+
+async fn overview(State(parts): State<Overseen>) -> Answer<Json<Overview>> {
+    let Overseen { access, matches, registry, sockets, store } = parts;
     let mut overview = Overview::default();
     for status in [Status::Playing, Status::Waiting] {
         let search = Search { status: Some(status), all_private: true, local: true, ..Search::default() };
-        for row in app.store.search(&search, store::Direction::NewestFirst, None, LISTED).await?.matches {
-            if app.matches.is_paused(row.summary.id) {
+        for row in store.search(&search, Direction::NewestFirst, None, LISTED).await?.matches {
+            if matches.is_paused(row.summary.id) {
                 overview.paused.push(row.summary.id);
             }
             overview.matches.push(row.summary);
         }
     }
-    let census = app.registry.census();
-    (overview.waiting, overview.playing) = (census.waiting as u64, census.playing as u64);
-    overview.connections = app.sockets.count() as u64;
-    overview.players_online = app.registry.player_count() as u64;
-    overview.healthy = app.store.is_healthy();
-    let size = app.store.size().await?;
+    let census = registry.census();
+    overview.waiting = census.waiting as u64;
+    overview.playing = census.playing as u64;
+    overview.connections = sockets.count() as u64;
+    overview.players_online = registry.player_count() as u64;
+    overview.healthy = store.is_healthy();
+    let size = store.size().await?;
     overview.stored_matches = size.matches;
     overview.database_bytes = size.bytes;
-    overview.join_code = app.access.join_code();
+    overview.join_code = access.join_code();
     Ok(Json(overview))
 }
 
-async fn intervene(State(app): Shared, MatchId(id): MatchId, Body(action): Body<Action>) -> Answer<Json<Summary>> {
-    Ok(Json(app.matches.intervene(id, action).await?))
+async fn intervene(
+    State(matches): State<Arc<Matches>>,
+    MatchId(id): MatchId,
+    Body(action): Body<Action>,
+) -> Answer<Json<Summary>> {
+    let summary = matches.intervene(id, action).await?;
+    tracing::info!(r#match = %id, action = name_of(&action), "the host acted on a match");
+    Ok(Json(summary))
+}
+
+async fn delete(
+    State(store): State<Store>,
+    State(lobby): State<Arc<Lobby>>,
+    MatchId(id): MatchId,
+) -> Answer<Json<Deleted>> {
+    prune::delete(&store, id).await?;
+    tracing::info!(r#match = %id, "the host deleted a match");
+    lobby.touch();
+    Ok(Json(Deleted::new(id)))
+}
+
+/// The filters of the history, of which `until` is required. Private matches are included.
+#[derive(Deserialize, JsonSchema)]
+struct Prune {
+    /// Only count them.
+    #[serde(default)]
+    dry_run: bool,
+    #[serde(flatten)]
+    filter: Filter,
+    /// These are refused, since a misspelt filter would delete more than was meant.
+    #[serde(flatten)]
+    #[schemars(skip)]
+    unknown: BTreeMap<String, IgnoredAny>,
+}
+
+async fn prune(
+    State(store): State<Store>,
+    State(lobby): State<Arc<Lobby>>,
+    Body(Prune { dry_run, filter, unknown }): Body<Prune>,
+) -> Answer<Json<Pruned>> {
+    if let Some(name) = unknown.keys().next() {
+        return Err(Code::BadMessage.because(format!("there is no filter {:?}", format!("{name:.40}"))).into());
+    }
+    let search = Search { all_private: true, ..filter.search(None)? };
+    let Some(until) = search.until else {
+        return Err(Code::BadMessage.because("until: give the last day whose matches are to go").into());
+    };
+    if !dry_run {
+        tracing::info!(%until, "the host began to prune matches");
+    }
+    let pruned = prune::prune(&store.background(Owner::Server), &search, dry_run).await?;
+    if !dry_run {
+        tracing::info!(matches = pruned.matches, plies = pruned.plies, kept = pruned.kept, "the host pruned matches");
+        lobby.touch();
+    }
+    Ok(Json(pruned))
 }
 
 async fn administer(
-    State(app): Shared,
+    State(players): State<Arc<Players>>,
     Segment(name): Segment,
     Body(action): Body<PlayerAction>,
 ) -> Answer<Json<Account>> {
-    Ok(Json(app.players.administer(&name, action).await?))
+    let account = players.administer(&name, action.clone()).await?;
+    tracing::info!(player = %account.player.id, action = name_of(&action), "the host acted on a player");
+    Ok(Json(account))
 }
 
 /// An unknown field is refused, so that a misspelt `code` does not open the server.
@@ -67,7 +158,17 @@ struct JoinCode {
     code: Option<String>,
 }
 
-async fn set_join_code(State(app): Shared, Body(JoinCode { code }): Body<JoinCode>) -> Answer<Json<Overview>> {
-    app.access.set_join_code(code).await?;
-    overview(State(app)).await
+async fn set_join_code(
+    State(parts): State<Overseen>,
+    Body(JoinCode { code }): Body<JoinCode>,
+) -> Answer<Json<Overview>> {
+    let closed = code.is_some();
+    parts.access.set_join_code(code).await?;
+    tracing::info!(closed, "the host changed the join code");
+    overview(State(parts)).await
+}
+
+/// An action's name on the wire. Its other fields stay out of the log, since they may name a player.
+pub(super) fn name_of(action: &impl Serialize) -> String {
+    serde_json::json!(action)["action"].as_str().unwrap_or_default().into()
 }

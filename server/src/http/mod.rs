@@ -1,7 +1,9 @@
 //! The HTTP routes. Each file declares its own, together with their documentation.
 
+mod assets;
 mod catalog;
 mod contests;
+mod cors;
 mod error;
 mod export;
 mod extract;
@@ -9,59 +11,53 @@ mod filter;
 mod gate;
 mod history;
 mod host;
-mod metrics;
+mod monitoring;
 mod pages;
+mod parameters;
 mod ratings;
+mod records;
 mod review;
 mod routes;
+mod schema;
+mod services;
 mod upgrade;
 
-use std::sync::Arc;
-
 use angel_protocol::Code;
-use axum::extract::{DefaultBodyLimit, State};
-use axum::middleware::from_fn_with_state;
+use axum::Router;
+use axum::extract::DefaultBodyLimit;
+use axum::http::StatusCode;
+use axum::middleware::{from_fn, from_fn_with_state};
 use axum::routing::get;
-use axum::{Json, Router};
 
-use crate::app::App;
-use crate::store::StoreError;
 use error::{Answer, Failure};
 use routes::{Route, Routes};
+pub(crate) use services::Services;
 
 const MAX_BODY_BYTES: usize = 64 << 10;
 
-type Shared = State<Arc<App>>;
-
-pub(crate) fn router(app: &Arc<App>) -> Router {
-    let mut api = Routes::new(app);
-    for declare in [
-        upgrade::routes,
-        catalog::routes,
-        history::routes,
-        export::routes,
-        review::routes,
-        contests::routes,
-        ratings::routes,
-        host::routes,
-    ] {
-        declare(&mut api);
-    }
-    let no_route = async || Failure::from(Code::NoSuchRoute.because("there is no such route; see api/v1/openapi.json"));
+pub(crate) fn router(services: Services) -> Router {
+    let mut api = Routes::new(services.clone());
+    upgrade::routes(&mut api);
+    catalog::routes(&mut api);
+    history::routes(&mut api);
+    export::routes(&mut api);
+    review::routes(&mut api);
+    contests::routes(&mut api);
+    ratings::routes(&mut api);
+    host::routes(&mut api);
     api.finish()
         .merge(pages::router())
-        .route("/healthz", get(health))
-        .route("/metrics", get(metrics::show))
-        .fallback(no_route)
-        .method_not_allowed_fallback(async move || no_route().await.with_status(405))
+        .route("/static/{*path}", get(assets::file))
+        .route("/healthz", get(monitoring::health))
+        .route("/metrics", get(monitoring::metrics))
+        .fallback(async || no_route())
+        .method_not_allowed_fallback(async || no_route().with_status(StatusCode::METHOD_NOT_ALLOWED))
         .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
-        .layer(from_fn_with_state(app.clone(), gate::every_request))
-        .with_state(app.clone())
+        .layer(from_fn_with_state(services.clone(), gate::every_request))
+        .layer(from_fn(cors::allow_public_reads))
+        .with_state(services)
 }
 
-async fn health(State(app): Shared) -> Answer<Json<serde_json::Value>> {
-    if !app.store.is_healthy() {
-        return Err(StoreError::Write.into());
-    }
-    Ok(Json(serde_json::json!({ "status": "ok" })))
+fn no_route() -> Failure {
+    Code::NoSuchRoute.because("there is no such route; see api/v1/openapi.json").into()
 }

@@ -1,29 +1,29 @@
-//! The browser's pages and files. Every page is one shell, and every link in it is relative, so that
+//! The browser's pages. Every page is one shell, and every link in it is relative, so that
 //! the server works under any sub-path without knowing it.
 
 use std::sync::Arc;
 
-use angel_protocol::{Code, Side, Status, Summary};
+use angel_protocol::{Side, Status, Summary};
 use axum::Router;
 use axum::extract::State;
-use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE, ETAG, HOST, IF_NONE_MATCH};
-use axum::http::{HeaderMap, StatusCode, Uri};
+use axum::http::header::{CACHE_CONTROL, HOST};
+use axum::http::{HeaderMap, StatusCode};
 use axum::response::{Html, IntoResponse, Response};
 use axum::routing::get;
 use html_escape::encode_double_quoted_attribute as escape;
 
-use super::extract::{Client, Segment};
-use super::{Answer, Shared, gate};
-use crate::app::App;
+use super::assets::Files;
+use super::extract::Segment;
+use super::gate::Member;
+use super::{Answer, Services};
+use crate::access::Access;
+use crate::archive::Archive;
+use crate::config::Config;
 
 const DESCRIPTION: &str = "Play and study Conway's Angel Problem.";
 
-#[derive(rust_embed::Embed)]
-#[folder = "web"]
-struct Files;
-
-pub(super) fn router() -> Router<Arc<App>> {
-    let mut router = Router::new().route("/m/{id}", get(match_page)).route("/static/{*path}", get(file));
+pub(super) fn router() -> Router<Services> {
+    let mut router = Router::new().route("/m/{id}", get(match_page));
     for (path, page, title) in [
         ("/", "lobby", "Angel"),
         ("/tour", "tour", "A tour of the problem · Angel"),
@@ -42,30 +42,41 @@ pub(super) fn router() -> Router<Arc<App>> {
 
 /// The page of a match, with what a chat needs to unfurl its link. A closed server tells strangers nothing.
 async fn match_page(
-    State(app): Shared,
+    State(config): State<Arc<Config>>,
+    State(access): State<Arc<Access>>,
+    archive: Archive,
+    member: Answer<Member>,
     Segment(id): Segment,
-    Client(address): Client,
-    uri: Uri,
     headers: HeaderMap,
 ) -> Response {
     let plain = || shell("../", "match", "Match · Angel", DESCRIPTION, None);
-    if gate::admit(&app, &uri, &headers, address).is_err() {
+    if member.is_err() {
         return plain();
     }
     let found = match id.parse() {
-        Ok(id) => app.store.find_match(id).await,
+        Ok(id) => archive.store.find_match(id).await,
         Err(_) => Ok(None),
     };
     let summary = match found {
-        Ok(Some(stored)) => stored.summary,
+        Ok(Some(row)) => row.summary,
         Ok(None) => return (StatusCode::NOT_FOUND, plain()).into_response(),
         Err(_) => return plain(),
     };
-    let header = |name| headers.get(name).and_then(|value: &axum::http::HeaderValue| value.to_str().ok());
-    let origin = app.config.public_url.clone().or_else(|| Some(format!("http://{}/", header(HOST)?)));
-    let image = origin.map(|origin| format!("{origin}api/v1/matches/{}/preview.gif", summary.id));
+    // A closed server's pictures need the join code, which a chat must not be given.
+    let mut image = None;
+    if access.join_code().is_none() {
+        image = origin(&config, &headers).map(|origin| format!("{origin}api/v1/matches/{}/preview.gif", summary.id));
+    }
     let (title, description) = headline(&summary);
-    shell("../", "match", &title, &description, image.filter(|_| app.access.join_code().is_none()))
+    shell("../", "match", &title, &description, image)
+}
+
+fn origin(config: &Config, headers: &HeaderMap) -> Option<String> {
+    if config.public_url.is_some() {
+        return config.public_url.clone();
+    }
+    let host = headers.get(HOST)?.to_str().ok()?;
+    Some(format!("http://{host}/"))
 }
 
 fn headline(summary: &Summary) -> (String, String) {
@@ -82,10 +93,11 @@ fn headline(summary: &Summary) -> (String, String) {
 
 fn shell(base: &str, page: &str, title: &str, description: &str, image: Option<String>) -> Response {
     let tag =
-        |(property, content): (&str, &str)| format!(r#"<meta property="og:{property}" content="{}">"#, escape(content));
-    let tags =
-        [("title", title), ("description", description)].into_iter().chain(image.as_deref().map(|url| ("image", url)));
-    let meta: String = tags.map(tag).collect();
+        |property: &str, content: &str| format!(r#"<meta property="og:{property}" content="{}">"#, escape(content));
+    let mut meta = tag("title", title) + &tag("description", description);
+    if let Some(url) = image {
+        meta += &tag("image", &url);
+    }
     let template = Files::get("index.html").map(|file| file.data).unwrap_or_default();
     // One pass, so that nothing in a value is taken for a placeholder.
     let fill = |part: &str| match part.split_once("}}") {
@@ -97,13 +109,4 @@ fn shell(base: &str, page: &str, title: &str, description: &str, image: Option<S
     };
     let html: String = String::from_utf8_lossy(&template).split("{{").map(fill).collect();
     ([(CACHE_CONTROL, "no-cache")], Html(html)).into_response()
-}
-
-/// The browser asks each time whether a file has changed, so an upgrade never leaves it with a mix of versions.
-async fn file(Segment(path): Segment, headers: HeaderMap) -> Answer<Response> {
-    let file = Files::get(&path).ok_or_else(|| Code::NoSuchRoute.because("there is no such file"))?;
-    let tag = format!("\"{}\"", hex::encode(&file.metadata.sha256_hash()[..12]));
-    let unchanged = headers.get(IF_NONE_MATCH).is_some_and(|known| known.as_bytes().ends_with(tag.as_bytes()));
-    let head = [(ETAG, tag), (CACHE_CONTROL, "no-cache".into()), (CONTENT_TYPE, file.metadata.mimetype().into())];
-    Ok(if unchanged { (StatusCode::NOT_MODIFIED, head).into_response() } else { (head, file.data).into_response() })
 }

@@ -5,21 +5,25 @@ use angel_protocol::{Code, Preset, Rules, Side};
 use axum::Json;
 use axum::extract::State;
 use axum::http::Method;
+use axum::response::{IntoResponse, Response};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::extract::Query;
-use super::{Answer, Route, Routes, Shared};
+use super::{Answer, Route, Routes};
+use crate::archive::Archive;
+use crate::fair::Owner;
+use crate::store::Store;
 
 pub(super) fn routes(api: &mut Routes) {
     let best = Route::get("/leaderboard", "The best angels and devils under a preset");
-    api.add(best.query::<Wish>().answers::<Leaderboard>(), leaderboard);
+    api.add(best.query::<Selection>().answers::<Leaderboard>(), leaderboard);
     let anew = Route::new(Method::POST, "/host/ratings", "Work out every rating anew from the stored matches");
     api.add(anew.answers::<Recount>(), recount);
 }
 
 #[derive(Deserialize, JsonSchema)]
-struct Wish {
+struct Selection {
     /// By default the most played.
     preset: Option<String>,
     /// Leaves out the others.
@@ -36,26 +40,28 @@ enum Kind {
     Bots,
 }
 
-async fn leaderboard(State(app): Shared, Query(wish): Query<Wish>) -> Answer<Json<Leaderboard>> {
+async fn leaderboard(archive: Archive, Query(selection): Query<Selection>) -> Answer<Response> {
     let mut board = Leaderboard::default();
-    board.presets = app.store.rated_presets().await?;
+    board.presets = archive.store.rated_presets().await?;
     let classic = || Preset::of(&Rules::default()).map(|preset| preset.name.clone());
-    board.preset = wish.preset.or_else(|| board.presets.first().cloned()).or_else(classic).unwrap_or_default();
+    board.preset = selection.preset.or_else(|| board.presets.first().cloned()).or_else(classic).unwrap_or_default();
     if !board.presets.contains(&board.preset) && Preset::named(&board.preset).is_none() {
         let name = format!("{:.40}", board.preset);
         return Err(Code::BadRules.because(format!("preset: none is called {name:?}")).into());
     }
-    let (bots, most) = (wish.only.map(|kind| kind == Kind::Bots), wish.limit.unwrap_or(100).clamp(1, 1000) as u32);
+    let bots = selection.only.map(|kind| kind == Kind::Bots);
+    let most = selection.limit.unwrap_or(100).clamp(1, 1000) as u32;
     for side in Side::BOTH {
-        for (player, skill) in app.store.leaders(&board.preset, side, bots, most).await? {
+        for (player, skill) in archive.store.leaders(&board.preset, side, bots, most).await? {
             board.ratings[side].push(Rating::new(player, skill.rating, skill.deviation, skill.won, skill.lost));
         }
     }
-    Ok(Json(board))
+    Ok(archive.run(|_| Json(board).into_response()).await?)
 }
 
-async fn recount(State(app): Shared) -> Answer<Json<Recount>> {
-    let counts = app.store.background().recount_ratings().await?;
+async fn recount(State(store): State<Store>) -> Answer<Json<Recount>> {
+    let counts = store.background(Owner::Server).recount_ratings().await?;
+    tracing::info!(matches = counts.matches, ratings = counts.ratings, "the host recomputed the ratings");
     let mut recount = Recount::default();
     recount.matches = counts.matches;
     recount.ratings = counts.ratings;

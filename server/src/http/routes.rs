@@ -2,19 +2,18 @@
 
 use std::sync::Arc;
 
-use angel_protocol::{Record, Refusal, message, request};
+use angel_protocol::Refusal;
 use axum::Router;
 use axum::handler::Handler;
-use axum::http::Method;
-use axum::http::header::CONTENT_TYPE;
-use axum::middleware::from_fn_with_state;
+use axum::http::{HeaderMap, Method};
+use axum::middleware::{from_extractor_with_state, from_fn_with_state};
 use axum::routing::{MethodFilter, get, on};
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde_json::{Value, json};
 
-use super::gate;
-use crate::app::App;
+use super::assets::Asset;
+use super::{Services, gate, parameters, schema};
 
 const PREFIX: &str = "/api/v1";
 
@@ -70,17 +69,24 @@ impl Route {
         self.path.starts_with("/host/")
     }
 
-    fn operation(&self, schemas: &mut SchemaGenerator) -> Value {
-        let in_path = self.path.split('/').filter_map(|part| part.strip_prefix('{')?.strip_suffix('}'));
-        let mut parameters: Vec<Value> = in_path
-            .map(|name| json!({ "name": name, "in": "path", "required": true, "schema": { "type": "string" } }))
-            .collect();
+    /// The OpenAPI entries of its query parameters.
+    fn query_parameters(&self, schemas: &mut SchemaGenerator) -> Vec<Value> {
+        let mut parameters = Vec::new();
         for fields in self.queries.iter().map(|describe| describe(schemas).to_value()) {
             for (name, schema) in fields["properties"].as_object().into_iter().flatten() {
                 let required = fields["required"].as_array().is_some_and(|required| required.contains(&json!(name)));
                 parameters.push(json!({ "name": name, "in": "query", "required": required, "schema": schema }));
             }
         }
+        parameters
+    }
+
+    fn operation(&self, schemas: &mut SchemaGenerator) -> Value {
+        let in_path = self.path.split('/').filter_map(|part| part.strip_prefix('{')?.strip_suffix('}'));
+        let mut parameters: Vec<Value> = in_path
+            .map(|name| json!({ "name": name, "in": "path", "required": true, "schema": { "type": "string" } }))
+            .collect();
+        parameters.extend(self.query_parameters(schemas));
         let as_json = |schema: Schema| json!({ "application/json": { "schema": schema } });
         let content = match self.answer {
             Some(describe) => as_json(describe(schemas)),
@@ -105,32 +111,35 @@ impl Route {
 }
 
 pub(super) struct Routes {
-    app: Arc<App>,
-    router: Router<Arc<App>>,
+    services: Services,
+    router: Router<Services>,
     paths: Value,
     schemas: SchemaGenerator,
 }
 
 impl Routes {
-    pub(super) fn new(app: &Arc<App>) -> Routes {
+    pub(super) fn new(services: Services) -> Routes {
         let settings = SchemaSettings::draft2020_12().with(|it| it.definitions_path = "/components/schemas".into());
-        Routes { app: app.clone(), router: Router::new(), paths: json!({}), schemas: settings.into_generator() }
+        Routes { services, router: Router::new(), paths: json!({}), schemas: settings.into_generator() }
     }
 
-    pub(super) fn add<T: 'static>(&mut self, route: Route, handler: impl Handler<T, Arc<App>>) {
+    pub(super) fn add<T: 'static>(&mut self, route: Route, handler: impl Handler<T, Services>) {
         let path = format!("{PREFIX}{}", route.path);
         self.paths[&path][route.method.as_str().to_lowercase()] = route.operation(&mut self.schemas);
-        let endpoint = on(MethodFilter::try_from(route.method.clone()).expect("a standard method"), handler);
-        let endpoint = match route {
-            _ if route.is_hosts() => endpoint.route_layer(from_fn_with_state(self.app.clone(), gate::host)),
-            _ if route.open_to_all => endpoint,
-            _ => endpoint.route_layer(from_fn_with_state(self.app.clone(), gate::members)),
-        };
+        let queries = route.query_parameters(&mut self.schemas);
+        let known: Arc<[String]> = queries.iter().filter_map(|query| query["name"].as_str()).map(Into::into).collect();
+        let method = MethodFilter::try_from(route.method.clone()).expect("a standard method");
+        let mut endpoint = on(method, handler).route_layer(from_fn_with_state(known, parameters::check));
+        if route.is_hosts() {
+            endpoint = endpoint.route_layer(from_fn_with_state(self.services.clone(), gate::host));
+        } else if !route.open_to_all {
+            endpoint = endpoint.route_layer(from_extractor_with_state::<gate::Member, _>(self.services.clone()));
+        }
         self.router = std::mem::take(&mut self.router).route(&path, endpoint);
     }
 
     /// The routes, with the two documents that describe them.
-    pub(super) fn finish(mut self) -> Router<Arc<App>> {
+    pub(super) fn finish(mut self) -> Router<Services> {
         let bearer = |description| json!({ "type": "http", "scheme": "bearer", "description": description });
         let openapi = json!({
             "openapi": "3.1.0",
@@ -139,7 +148,7 @@ impl Routes {
             "paths": self.paths,
             "security": [{}, { "player": [] }, { "join": [] }],
             "components": {
-                "schemas": self.schemas.take_definitions(true),
+                "schemas": schema::definitions(&mut self.schemas),
                 "securitySchemes": {
                     "player": bearer("The token of a welcome"),
                     "host": bearer("What `angel-server host-token` prints"),
@@ -148,26 +157,11 @@ impl Routes {
             },
         });
         let serve = |document: Value| {
-            let text = axum::body::Bytes::from(format!("{document:#}\n"));
-            get(async move || ([(CONTENT_TYPE, "application/json")], text))
+            let asset = Asset::new("application/json", format!("{document:#}\n").into_bytes());
+            get(async move |headers: HeaderMap| asset.answer(&headers))
         };
         self.router
             .route(&format!("{PREFIX}/openapi.json"), serve(openapi))
-            .route(&format!("{PREFIX}/schema.json"), serve(message_schema()))
+            .route(&format!("{PREFIX}/schema.json"), serve(schema::of_messages()))
     }
-}
-
-fn message_schema() -> Value {
-    let mut schemas = SchemaSettings::draft2020_12().into_generator();
-    let kinds = [
-        schemas.subschema_for::<request::Envelope>(),
-        schemas.subschema_for::<message::Envelope>(),
-        schemas.subschema_for::<Record>(),
-    ];
-    json!({
-        "$schema": "https://json-schema.org/draft/2020-12/schema",
-        "title": "Angel's socket messages and its record",
-        "anyOf": kinds,
-        "$defs": schemas.take_definitions(true),
-    })
 }

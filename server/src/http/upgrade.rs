@@ -1,4 +1,6 @@
-//! The door to the WebSocket.
+//! The route that becomes a WebSocket.
+
+use std::sync::Arc;
 
 use angel_protocol::Code;
 use axum::Extension;
@@ -7,8 +9,11 @@ use axum::extract::{State, WebSocketUpgrade};
 use axum::response::Response;
 
 use super::extract::Client;
-use super::{Answer, Route, Routes, Shared};
+use super::{Answer, Route, Routes};
 use crate::accept::Peer;
+use crate::config::Config;
+use crate::limits::Limits;
+use crate::socket::Sockets;
 
 pub(super) fn routes(api: &mut Routes) {
     api.add(Route::get("/ws", "The WebSocket; schema.json describes its messages"), upgrade);
@@ -16,14 +21,18 @@ pub(super) fn routes(api: &mut Routes) {
 
 /// No cookie is ever used, so a page on another origin gains nothing by connecting, and `Origin` is not checked.
 async fn upgrade(
-    State(app): Shared,
+    State(sockets): State<Arc<Sockets>>,
+    State(config): State<Arc<Config>>,
+    State(limits): State<Arc<Limits>>,
     Extension(peer): Extension<Peer>,
     Client(address): Client,
     upgrade: Result<WebSocketUpgrade, WebSocketUpgradeRejection>,
 ) -> Answer<Response> {
     let upgrade = upgrade.map_err(|why| Code::BadMessage.because(format!("this route is a WebSocket: {why}")))?;
     // Behind a proxy, only now is it known whose connection this is.
-    let place = app.config.trusts(peer.address).then(|| app.limits.connections_per_address.enter(address));
-    let held = (peer, place.transpose()?);
-    Ok(app.sockets.clone().accept(upgrade, address, held))
+    let mut place = None;
+    if config.trusts(peer.address) {
+        place = Some(limits.connections_per_address.enter(address)?);
+    }
+    Ok(sockets.accept(upgrade, address, (peer.admission?, place)))
 }

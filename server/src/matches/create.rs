@@ -136,7 +136,7 @@ impl Matches {
     }
 
     async fn draft(&self, creator: &Creator<'_>, create: Create) -> Result<Draft, Refusal> {
-        let (source_rules, opening) = self.opening(create.opening).await?;
+        let (source_rules, opening) = self.opening(create.opening, Owner::Address(creator.address)).await?;
         let rules = create.rules.or(source_rules).unwrap_or_default();
         let mut draft = Draft::new(rules, create.clock.unwrap_or_default(), creator.revision);
         draft.opening = opening;
@@ -192,7 +192,7 @@ impl Matches {
     }
 
     /// An opening's plies, with the rules of the match that they come from.
-    async fn opening(&self, opening: Option<Opening>) -> Result<(Option<Rules>, Vec<Cell>), Refusal> {
+    async fn opening(&self, opening: Option<Opening>, owner: Owner) -> Result<(Option<Rules>, Vec<Cell>), Refusal> {
         let Some(opening) = opening else { return Ok((None, Vec::new())) };
         let (source, count) = match opening {
             Opening::Plies(cells) => return Ok((None, cells)),
@@ -202,11 +202,11 @@ impl Matches {
         if count > MAX_OPENING_PLIES {
             return Err(Code::LimitReached.because(format!("an opening has at most {MAX_OPENING_PLIES} plies")));
         }
-        let row = self.find(source).await?;
+        let row = self.find(source, owner).await?;
         if count > row.summary.plies {
             return Err(Code::BadRules.because(format!("opening: that match has {} plies", row.summary.plies)));
         }
-        let plies = self.context.ports.store.background().plies(&row, 0..count).await?;
+        let plies = self.context.ports.store.background(owner).plies(&row, 0..count).await?;
         Ok((Some(row.summary.rules), plies.into_iter().map(|ply| ply.at).collect()))
     }
 }

@@ -91,9 +91,9 @@ impl Matches {
     /// A match that has left memory answers through the same room code. Nothing can change it any more.
     async fn ask_stored(&self, id: Uuid, caller: &Caller, command: Command, owner: Owner) -> Result<(), Refusal> {
         let Ports { store, memory, pools, bus, uptime, .. } = &self.context.ports;
-        let row = self.find(id).await?;
+        let row = self.find(id, owner).await?;
         let space = memory.for_reading(owner, row.summary.plies as usize * BYTES_PER_PLY).await;
-        let log = store.background().log(row).await?;
+        let log = store.background(owner).log(row).await?;
         let (context, asker, now) = (self.context.clone(), caller.clone(), uptime.now());
         let answer = move |_: &_| -> Result<Vec<Post>, Refusal> {
             let _space = space;
@@ -129,7 +129,7 @@ impl Matches {
     pub(crate) async fn intervene(&self, id: Uuid, action: Action) -> Result<Summary, Refusal> {
         self.ask(id, &Caller::NOBODY, Command::Host(action), Owner::Server).await?;
         tracing::info!("the host stepped into match {id}: {}", serde_json::json!(action));
-        Ok(self.find(id).await?.summary)
+        Ok(self.find(id, Owner::Server).await?.summary)
     }
 
     /// Tells a player's matches of its new name.
@@ -161,8 +161,8 @@ impl Matches {
         self.context.ended_fixtures.subscribe()
     }
 
-    async fn find(&self, id: Uuid) -> Result<MatchRow, Refusal> {
-        self.context.ports.store.background().find_match(id).await?.ok_or_else(|| unknown(id))
+    async fn find(&self, id: Uuid, owner: Owner) -> Result<MatchRow, Refusal> {
+        self.context.ports.store.background(owner).find_match(id).await?.ok_or_else(|| unknown(id))
     }
 }
 

@@ -68,7 +68,7 @@ impl Rig {
         while self.ports.registry.is_listed(id) {
             tokio::time::sleep(Duration::from_millis(5)).await;
         }
-        self.matches.find(id).await.unwrap().summary.outcome.unwrap()
+        self.matches.find(id, Owner::Server).await.unwrap().summary.outcome.unwrap()
     }
 }
 

@@ -10,9 +10,8 @@ use super::scene::{Ink, Shape};
 
 const WIDTH: usize = SIZE as usize;
 
-/// One frame for each scene, played in a loop that rests on the last.
-pub(super) fn encode(scenes: impl ExactSizeIterator<Item = Vec<(Ink, Shape)>>) -> Result<Vec<u8>, EncodingError> {
-    let count = scenes.len();
+/// One frame for each of `count` scenes, played in a loop that rests on the last.
+pub(super) fn encode(count: usize, scenes: impl Iterator<Item = Vec<(Ink, Shape)>>) -> Result<Vec<u8>, EncodingError> {
     let mut encoder = Encoder::new(Vec::new(), SIZE, SIZE, &palette())?;
     if count > 1 {
         encoder.set_repeat(Repeat::Infinite)?;
@@ -23,7 +22,8 @@ pub(super) fn encode(scenes: impl ExactSizeIterator<Item = Vec<(Ink, Shape)>>) -
         let [rows, columns] = shown.map_or([0..WIDTH, 0..WIDTH], |shown| canvas.changes(&shown));
         let pixels: Vec<_> = rows.clone().map(|row| &canvas.row(row)[columns.clone()]).collect();
         let mut frame = Frame::from_indexed_pixels(columns.len() as u16, rows.len() as u16, pixels.concat(), None);
-        (frame.left, frame.top) = (columns.start as u16, rows.start as u16);
+        frame.left = columns.start as u16;
+        frame.top = rows.start as u16;
         // In hundredths of a second.
         frame.delay = if nth + 1 == count { 300 } else { (1500 / count).clamp(8, 50) as u16 };
         encoder.write_frame(&frame)?;

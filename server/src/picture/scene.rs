@@ -38,7 +38,7 @@ pub(super) enum Shape {
 }
 
 /// A match being played through for its pictures. What is kept for drawing grows with the tiles and not the plies.
-pub(super) struct Stage<'a> {
+pub(super) struct Playback<'a> {
     moves: &'a [Cell],
     pub(super) frame: Frame,
     pub(super) position: Position,
@@ -53,17 +53,27 @@ pub(super) struct Stage<'a> {
 /// The most hits that a cell of one tile has taken, by z.
 type Mark = BTreeMap<Option<i32>, u32>;
 
-impl<'a> Stage<'a> {
+impl<'a> Playback<'a> {
     /// The empty board, framed for all of `moves`.
-    pub(super) fn new(rules: Rules, moves: &'a [Cell]) -> Stage<'a> {
-        let (frame, position, path) = (Frame::around(&rules, moves), Position::new(rules), vec![rules.origin()]);
-        Stage { moves, frame, position, path, marks: BTreeMap::new(), beyond: BTreeSet::new(), unseen: 0 }
+    pub(super) fn new(rules: Rules, moves: &'a [Cell]) -> Playback<'a> {
+        Playback {
+            moves,
+            frame: Frame::around(&rules, moves),
+            position: Position::new(rules),
+            path: vec![rules.origin()],
+            marks: BTreeMap::new(),
+            beyond: BTreeSet::new(),
+            unseen: 0,
+        }
     }
 
     /// Goes on to the position before a ply.
     pub(super) fn advance(&mut self, ply: usize) {
         for &cell in &self.moves[self.position.ply() as usize..ply] {
-            let (Some(side), Ok(())) = (self.position.turn(), self.position.play(cell)) else { return };
+            let Some(side) = self.position.turn() else { return };
+            if self.position.play(cell).is_err() {
+                return;
+            }
             match (side, self.frame.tile(cell)) {
                 (Side::Angel, _) => self.path.push(cell),
                 (Side::Devil, Ok(tile)) => {

@@ -63,7 +63,7 @@ fn a_cracked_cell_is_partly_filled_and_another_layer_is_faint() {
 #[test]
 fn an_animation_has_a_frame_a_ply_and_ends_on_the_still() {
     let record = record("classic", &cells(&[(1, 1), (0, 2), (900, 0), (2, 2), (901, 0)]));
-    let ((frames, end), (one, last)) = (watch(&gif(&record)), watch(&still(&record)));
+    let ((frames, end), (one, last)) = (watch(&gif(&record, &Meter::default())), watch(&still(&record)));
     assert!((frames, one) == (6, 1) && end == last);
 }
 
@@ -91,7 +91,7 @@ fn a_long_match_has_bounded_pictures() {
     let moves: Vec<_> = (1..=10_000).flat_map(|n| cells(&[(n * 1000, 1), (n * 1000, 0)])).collect();
     let record = record(r#"{"power":1000,"rounds":10000}"#, &moves);
     assert!(svg(&record, u32::MAX).len() < 20_000);
-    assert_eq!(watch(&gif(&record)).0, MOST_STEPS + 1);
+    assert_eq!(watch(&gif(&record, &Meter::default())).0, MOST_STEPS + 1);
 }
 
 #[test]

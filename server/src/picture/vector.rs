@@ -4,18 +4,18 @@
 use angel_protocol::{Record, Side};
 
 use super::frame::SIZE;
-use super::scene::{Ink, Shape, Stage};
+use super::scene::{Ink, Playback, Shape};
 
 const MARGIN: u16 = 20;
 /// The height of the text above the board, and of that below.
 const BAND: u16 = 68;
 
-pub(super) fn draw(record: &Record, stage: &Stage) -> String {
+pub(super) fn draw(record: &Record, playback: &Playback) -> String {
     let (width, height, foot) = (SIZE + 2 * MARGIN, SIZE + 2 * BAND, BAND + SIZE);
     let [paper, faint, block, blue, red] = [Ink::Paper, Ink::Faint, Ink::Block, Ink::Angel, Ink::Devil].map(colour);
     let name = |side| record.summary.players[side].as_ref().map_or("nobody".into(), |player| text(&player.name));
     let [angel, devil] = Side::BOTH.map(name);
-    let (caption, notes, board) = (caption(record, stage), notes(stage), board(stage));
+    let (caption, notes, board) = (caption(record, playback), notes(playback), board(playback));
     let (first, second) = (foot + 28, foot + 49);
     format!(
         r##"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" role="img" font-family="system-ui, sans-serif" font-size="16" fill="{block}">
@@ -34,7 +34,7 @@ pub(super) fn draw(record: &Record, stage: &Stage) -> String {
     )
 }
 
-fn board(stage: &Stage) -> String {
+fn board(playback: &Playback) -> String {
     let element = |(ink, shape): &(Ink, Shape)| match shape {
         Shape::Stroke(width, points) => match points[..] {
             [[x, y]] => format!(r#"<circle cx="{x:.1}" cy="{y:.1}" r="{:.1}" fill="{}"/>"#, width / 2.0, colour(*ink)),
@@ -55,11 +55,11 @@ fn board(stage: &Stage) -> String {
         }
     };
     let alike = |a: &_, b: &_| matches!((a, b), ((a, Shape::Rect(..)), (b, Shape::Rect(..))) if a == b);
-    stage.shapes().chunk_by(alike).map(group).collect()
+    playback.shapes().chunk_by(alike).map(group).collect()
 }
 
-fn caption(record: &Record, stage: &Stage) -> String {
-    let (summary, ply, plies) = (&record.summary, stage.position.ply(), record.moves.len());
+fn caption(record: &Record, playback: &Playback) -> String {
+    let (summary, ply, plies) = (&record.summary, playback.position.ply(), record.moves.len());
     let game = summary.preset.as_deref().map_or("custom rules".into(), text);
     match summary.outcome.filter(|_| ply as usize == plies) {
         Some(outcome) => format!("{game} · {ply} of {plies} plies · {outcome}"),
@@ -67,11 +67,11 @@ fn caption(record: &Record, stage: &Stage) -> String {
     }
 }
 
-fn notes(stage: &Stage) -> String {
-    let (angel, cells, unseen) = (stage.position.angel(), stage.frame.cells, stage.unseen);
+fn notes(playback: &Playback) -> String {
+    let (angel, cells, unseen) = (playback.position.angel(), playback.frame.cells, playback.unseen);
     let notes = [
         Some(format!("she is on {angel}")),
-        stage.position.rules().escape.map(|escape| format!("escape at {escape}")),
+        playback.position.rules().escape.map(|escape| format!("escape at {escape}")),
         angel.z.map(|_| "from above, other layers faint".into()),
         (cells > 1).then(|| format!("a square is {cells} cells wide")),
         (unseen > 0).then(|| format!("{unseen} of his plies out of view")),

@@ -18,6 +18,8 @@ mod search;
 mod settings;
 mod sql;
 mod sqlite;
+#[cfg(test)]
+mod tests;
 mod writer;
 
 use std::sync::Arc;
@@ -26,10 +28,12 @@ use futures_util::future::BoxFuture;
 use tokio::sync::{mpsc, oneshot, watch};
 use tokio::task::JoinHandle;
 
+use crate::fair::Owner;
 use crate::metrics::Metrics;
 pub(crate) use contests::{ContestRow, ContestRows, EntrantRow, LegRow, PairingRow};
 pub use database::{Database, host_token};
 pub(crate) use error::{Result, StoreError};
+pub(crate) use log::Log;
 pub(crate) use matches::{MatchRow, RunningClock, Terms};
 pub(crate) use ratings::{RatingRule, Skill};
 use readers::{Priority, Readers};
@@ -42,7 +46,8 @@ use writer::{Change, Write, Writer};
 #[derive(Clone)]
 pub(crate) struct Store {
     shared: Arc<Shared>,
-    priority: Priority,
+    /// Whose turn its reads wait for, in the background. With none, they are in the foreground.
+    owner: Option<Owner>,
 }
 
 struct Shared {
@@ -86,13 +91,14 @@ impl Store {
         };
         let target = sqlite::Target::new(connection, shared.tails.clone(), metrics.clone());
         let writer = tokio::spawn(Writer::new(target, healthy, metrics).run(queue, stopped));
-        let store = Store { shared: Arc::new(shared), priority: Priority::Foreground };
+        let store = Store { shared: Arc::new(shared), owner: None };
         Ok((store.clone(), Shutdown { store, stop, writer, _lock: lock }))
     }
 
-    /// The same store, for reads that clients can repeat at will. They queue apart from signing in and resuming.
-    pub(crate) fn background(&self) -> Store {
-        Store { shared: self.shared.clone(), priority: Priority::Background }
+    /// The same store, for reads that clients can repeat at will. They take turns by owner,
+    /// and queue apart from signing in and resuming.
+    pub(crate) fn background(&self, owner: Owner) -> Store {
+        Store { shared: self.shared.clone(), owner: Some(owner) }
     }
 
     /// Whether writes succeed.
@@ -117,9 +123,9 @@ impl Store {
         &self,
         job: impl for<'a> FnOnce(&'a mut Connection) -> BoxFuture<'a, Result<T>> + Send + 'static,
     ) -> Result<T> {
-        match self.priority {
-            Priority::Foreground => self.shared.foreground.run(job).await,
-            Priority::Background => self.shared.background.run(job).await,
+        match self.owner {
+            None => self.shared.foreground.run(Owner::Server, job).await,
+            Some(owner) => self.shared.background.run(owner, job).await,
         }
     }
 

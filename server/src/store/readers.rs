@@ -1,16 +1,17 @@
 //! Connections that only read, with a thread that drives them. Rows are decoded there, away from the moves.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use futures_util::future::BoxFuture;
 use parking_lot::Mutex;
 use tokio::runtime::{Builder, Runtime};
-use tokio::sync::Semaphore;
 
 use super::sql::Connection;
 use super::{Database, Result, StoreError};
+use crate::fair::{Owner, Semaphore};
 
-const CONNECTIONS: u32 = 3;
+const CONNECTIONS: usize = 3;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Priority {
@@ -25,7 +26,8 @@ pub(super) struct Readers {
     runtime: Option<Runtime>,
     /// A read waits here instead of being refused: a refused client would only retry.
     /// The cap on connections bounds this queue.
-    turns: Arc<Semaphore>,
+    turns: Semaphore,
+    is_closed: AtomicBool,
     idle: Arc<Mutex<Vec<Connection>>>,
 }
 
@@ -33,13 +35,16 @@ impl Readers {
     pub(super) fn new(database: &Database, priority: Priority) -> std::io::Result<Readers> {
         let mut runtime = Builder::new_multi_thread();
         runtime.worker_threads(1).thread_name("store-reader").enable_all();
+        let mut per_owner = CONNECTIONS;
         if priority == Priority::Background {
+            per_owner = CONNECTIONS - 1;
             runtime.on_thread_start(lower_priority);
         }
         Ok(Readers {
             database: database.clone(),
             runtime: Some(runtime.build()?),
-            turns: Arc::new(Semaphore::new(CONNECTIONS as usize)),
+            turns: Semaphore::new(CONNECTIONS, per_owner),
+            is_closed: AtomicBool::new(false),
             idle: Arc::default(),
         })
     }
@@ -48,9 +53,13 @@ impl Readers {
     /// so that no connection is left inside a transaction.
     pub(super) async fn run<T: Send + 'static>(
         &self,
+        owner: Owner,
         job: impl for<'a> FnOnce(&'a mut Connection) -> BoxFuture<'a, Result<T>> + Send + 'static,
     ) -> Result<T> {
-        let turn = self.turns.clone().acquire_owned().await.map_err(|_| sqlx::Error::PoolClosed)?;
+        let turn = self.turns.acquire(owner, 1).await;
+        if self.is_closed.load(Ordering::Relaxed) {
+            return Err(sqlx::Error::PoolClosed.into());
+        }
         let database = self.database.clone();
         let idle = self.idle.clone();
         let task = self.runtime.as_ref().expect("the readers are alive").spawn(async move {
@@ -73,8 +82,8 @@ impl Readers {
 
     /// Waits for the reads under way, and refuses all later ones.
     pub(super) async fn close(&self) {
-        let _all_turns = self.turns.acquire_many(CONNECTIONS).await;
-        self.turns.close();
+        self.is_closed.store(true, Ordering::Relaxed);
+        let _all_turns = self.turns.acquire(Owner::Server, CONNECTIONS).await;
         let idle = std::mem::take(&mut *self.idle.lock());
         for db in idle {
             db.close().await;

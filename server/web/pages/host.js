@@ -3,6 +3,7 @@
 import { contestList, openNewContest } from "../contest/list.js";
 import { asHost, isHost, signIn, signOut } from "../host/desk.js";
 import { hostForm } from "../host/form.js";
+import { deleteForm, pruneForm } from "../host/history.js";
 import { hostedMatch } from "../host/matches.js";
 import { playersForm } from "../host/players.js";
 import { server } from "../lib/api.js";
@@ -85,7 +86,7 @@ export default async function hostPage(main) {
       ),
       h("section", { class: "stack tight" }, h("h2", {}, "Matches"), matches),
     ),
-    h("div", { class: "stack" }, playersForm(), access.element, ratingsForm()),
+    h("div", { class: "stack" }, playersForm(), access.element, ratingsForm(), deleteForm(refresh), pruneForm(refresh)),
   );
 }
 

@@ -82,3 +82,22 @@ async fn import_waits_for_the_server_to_be_stopped() {
     let output = server.subcommand("import").arg("-").output().unwrap();
     assert!(!output.status.success() && String::from_utf8_lossy(&output.stderr).contains("in use"));
 }
+
+#[tokio::test]
+async fn a_name_finds_every_imported_player_who_had_it() {
+    let (source, mut copy) = (Server::start(), Server::stopped(&[]));
+    finish(&source, &source.player("ada").await, &source.player("bob").await).await;
+    let mut record = export(&source, "").await[0].take();
+    let mut text = String::new();
+    for _ in 0..20 {
+        record["match"] = json!(uuid::Uuid::new_v4());
+        record["players"]["angel"]["id"] = json!(uuid::Uuid::new_v4());
+        record["players"]["devil"]["id"] = json!(uuid::Uuid::new_v4());
+        text += &format!("{record}\n");
+    }
+    assert!(import(&mut copy, &text).0);
+    for filter in ["player=ada", "player=bob&side=devil", "player=ada&opponent=bob"] {
+        assert_eq!(ids(&export(&copy, filter).await).len(), 20, "{filter}");
+    }
+    assert_eq!(copy.json("/api/v1/players/ada").await["results"][0]["won"], 20);
+}

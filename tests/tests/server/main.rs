@@ -4,12 +4,15 @@ mod history;
 mod host;
 mod import;
 mod lobby;
+mod long_records;
 mod matchmaking;
 mod pages;
 mod play;
 mod releases;
 mod review;
+mod standards;
 mod starting;
+mod tidying;
 mod views;
 
 use angel_tests::{Server, Socket, Table, json_lines};

@@ -81,7 +81,7 @@ async fn a_signal_stops_it_cleanly_and_the_match_goes_on_afterwards() {
         assert!(server.stop(signal).success());
         assert_eq!(table.angel.closed().await, Some(1001));
         assert!(!server.database().with_extension("db-wal").exists(), "the database is left as one file");
-        assert_eq!(server.log(), "");
+        assert!(server.log().lines().all(|line| line.contains(" INFO ")), "{}", server.log());
         server.restart();
         table.reconnect(&server).await;
         table.play(json!([[1, 4], [2, 4]])).await;

@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use angel_client::{Http, Link, Method};
-use angel_protocol::api::{Account, Overview, PlayerAction};
+use angel_protocol::api::{Account, Deleted, Overview, PlayerAction, Pruned};
 use angel_protocol::{Action, Side, Summary};
 use anyhow::{Context, Result};
 use indicatif::HumanBytes;
-use serde_json::json;
+use serde_json::{Map, Value, json};
 
 use crate::remote::Remote;
 use crate::{history, options, text};
@@ -51,6 +51,16 @@ enum Control {
     },
     /// End a match with no winner
     Abort(OfMatch),
+    /// Delete a match that has ended, for good
+    Delete(OfMatch),
+    /// Delete the ended matches that fit some filters, private ones included, for good; --until is required
+    Prune {
+        /// Only count them
+        #[arg(long)]
+        dry_run: bool,
+        #[command(flatten)]
+        filters: Box<history::Filters>,
+    },
     /// Print a new token for a player; the old one stops working
     Reissue(OfPlayer),
     /// Give a player another name
@@ -108,6 +118,8 @@ impl Host {
             }
             Control::Adjudicate { of, winner } => self.act(http, of, Action::Adjudicate { winner: *winner }).await?,
             Control::Abort(of) => self.act(http, of, Action::Abort).await?,
+            Control::Delete(of) => self.delete(http, of).await?,
+            Control::Prune { dry_run, filters } => self.prune(http, filters, *dry_run).await?,
             Control::Reissue(of) => self.manage(http, of, PlayerAction::Reissue).await?,
             Control::Rename { of, new_name } => {
                 self.manage(http, of, PlayerAction::Rename { name: new_name.clone() }).await?;
@@ -124,6 +136,20 @@ impl Host {
     async fn act(&self, http: &Http, of: &OfMatch, action: Action) -> Result<()> {
         let summary: Summary = http.call(Method::POST, &["host", "matches", &of.link.id.to_string()], &action).await?;
         self.print(&summary, |summary| say!("match {}: {}", summary.id, text::action(action)));
+        Ok(())
+    }
+
+    async fn delete(&self, http: &Http, of: &OfMatch) -> Result<()> {
+        let deleted: Deleted = http.call(Method::DELETE, &["host", "matches", &of.link.id.to_string()], &()).await?;
+        self.print(&deleted, |deleted| say!("match {}: deleted", deleted.id));
+        Ok(())
+    }
+
+    async fn prune(&self, http: &Http, filters: &history::Filters, dry_run: bool) -> Result<()> {
+        let mut body: Map<String, Value> =
+            filters.query().into_iter().map(|(name, value)| (name.into(), value.into())).collect();
+        body.insert("dry_run".into(), dry_run.into());
+        self.print(&http.call(Method::POST, &["host", "prune"], &body).await?, print_pruned);
         Ok(())
     }
 
@@ -154,6 +180,15 @@ impl Host {
     }
 }
 
+fn print_pruned(pruned: &Pruned) {
+    let verb = if pruned.dry_run { "would delete" } else { "deleted" };
+    let matches = text::count(pruned.matches, "match", "matches");
+    say!("{verb} {matches} ({} private) with {}", pruned.private, text::count(pruned.plies, "ply", "plies"));
+    if pruned.kept > 0 {
+        say!("kept {}: unfinished, in a contest, or damaged", text::count(pruned.kept, "match", "matches"));
+    }
+}
+
 fn print_access(overview: &Overview) {
     match &overview.join_code {
         Some(code) => say!("access: closed, with the join code {code}"),
@@ -168,7 +203,9 @@ fn print_overview(overview: &Overview) {
     say!("connections: {}, of {}", overview.connections, text::count(overview.players_online, "player", "players"));
     say!("matches: {} playing, {} waiting", overview.playing, overview.waiting);
     print_access(overview);
-    overview.paused.iter().for_each(|id| say!("paused: {id}"));
+    for id in &overview.paused {
+        say!("paused: {id}");
+    }
     if !overview.matches.is_empty() {
         history::print_matches(&overview.matches);
     }

@@ -1,33 +1,50 @@
-//! The metrics, in Prometheus's text format 0.0.4. None has a label that names a match or a player.
+//! What a monitor asks for. No metric has a label that names a match or a player.
 
 use std::fmt::{Display, Write};
+use std::sync::Arc;
 
+use axum::Json;
 use axum::extract::State;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::IntoResponse;
 
-use super::Shared;
-use crate::metrics::{Counter, Histogram};
+use super::Answer;
+use crate::metrics::{Counter, Histogram, Metrics};
+use crate::registry::Registry;
+use crate::socket::Sockets;
+use crate::store::{Store, StoreError};
 
-pub(super) async fn show(State(app): Shared) -> impl IntoResponse {
-    let metrics = &app.metrics;
-    let census = app.registry.census();
+pub(super) async fn health(State(store): State<Store>) -> Answer<Json<serde_json::Value>> {
+    if !store.is_healthy() {
+        return Err(StoreError::Write.into());
+    }
+    Ok(Json(serde_json::json!({ "status": "ok" })))
+}
+
+pub(super) async fn metrics(
+    State(metrics): State<Arc<Metrics>>,
+    State(registry): State<Arc<Registry>>,
+    State(sockets): State<Arc<Sockets>>,
+    State(store): State<Store>,
+) -> impl IntoResponse {
+    let census = registry.census();
     let mut page = Page::default();
     page.counter("moves_total", "Plies stored and announced", &metrics.moves);
     page.counter("matches_ended_total", "Matches that ended", &metrics.matches_ended);
     page.counter("storage_failures_total", "Commits that failed", &metrics.storage_failures);
     page.counter("bot_faults_total", "House bots that panicked or chose an illegal move", &metrics.bot_faults);
     page.counter("room_panics_total", "Matches that were resumed after a panic", &metrics.room_panics);
-    page.gauge("connections", "Open WebSockets", app.sockets.count());
-    page.gauge("players_online", "Players with a connection", app.registry.player_count());
+    page.gauge("connections", "Open WebSockets", sockets.count());
+    page.gauge("players_online", "Players with a connection", registry.player_count());
     page.gauge("matches_waiting", "Matches with an empty seat", census.waiting);
     page.gauge("matches_playing", "Matches under way", census.playing);
-    page.gauge("storage_healthy", "1 while moves can be stored", u8::from(app.store.is_healthy()));
+    page.gauge("storage_healthy", "1 while moves can be stored", u8::from(store.is_healthy()));
     page.gauge("wal_backlog_bytes", "What SQLite's WAL has yet to fold", metrics.wal_backlog_bytes.get());
     page.histogram("commit_seconds", "How long a group commit took", &metrics.commits);
     ([(CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")], page.text)
 }
 
+/// Metrics in Prometheus's text format 0.0.4.
 #[derive(Default)]
 struct Page {
     text: String,

@@ -1,8 +1,6 @@
 //! Matches as CSV that opens right in a spreadsheet. Columns may be added at the end, and are never moved.
 
-use std::ops::Range;
-
-use angel_protocol::{DevilKind, Record, Side, Summary};
+use angel_protocol::{DevilKind, Ply, Side, Summary};
 use csv::{Terminator, WriterBuilder};
 
 /// A column's name, and its cell for a match.
@@ -33,7 +31,7 @@ const MATCH_COLUMNS: &[Column] = &[
     ("angel_kind", |s| word(s.rules.angel)),
     ("devil_kind", |s| match s.rules.devil {
         DevilKind::Planes(planes) => format!("planes:{planes}"),
-        kind => word(kind),
+        DevilKind::Free | DevilKind::Nice | DevilKind::Gentle | _ => word(s.rules.devil),
     }),
     ("initial_ms", |s| or_blank(s.clock.increment_ms().map(|_| s.clock.initial_ms()))),
     ("increment_ms", |s| or_blank(s.clock.increment_ms())),
@@ -55,8 +53,8 @@ pub(crate) fn match_header() -> Vec<u8> {
     header(MATCH_COLUMNS.iter().map(|&(name, _)| name))
 }
 
-pub(crate) fn append_match(out: &mut Vec<u8>, summary: &Summary) {
-    append_rows(out, [MATCH_COLUMNS.iter().map(|(_, cell)| cell(summary))]);
+pub(crate) fn append_matches<'a>(out: &mut Vec<u8>, summaries: impl Iterator<Item = &'a Summary>) {
+    append_rows(out, summaries.map(|summary| MATCH_COLUMNS.iter().map(|(_, cell)| cell(summary))));
 }
 
 /// The start of a table with a row a ply.
@@ -64,27 +62,26 @@ pub(crate) fn ply_header() -> Vec<u8> {
     header(PLY_COLUMNS)
 }
 
-/// Appends those of `plies` that the match has. A row is about 100 bytes, so send a long match in parts.
-pub(crate) fn append_plies(out: &mut Vec<u8>, record: &Record, plies: Range<usize>) {
-    let summary = &record.summary;
-    let row = |ply: usize| -> [String; PLY_COLUMNS.len()] {
-        let (side, at, time) = (summary.rules.side_of(ply as u32), record.moves[ply], record.times.get(ply));
+/// A row is about 100 bytes, so send a long match in parts.
+pub(crate) fn append_plies(out: &mut Vec<u8>, summary: &Summary, plies: impl IntoIterator<Item = Ply>) {
+    let row = |Ply { number, at, timing, .. }| -> [String; PLY_COLUMNS.len()] {
+        let side = summary.rules.side_of(number);
         [
             summary.id.to_string(),
-            ply.to_string(),
+            number.to_string(),
             side.to_string(),
             name(summary, side),
             at.x.to_string(),
             at.y.to_string(),
             or_blank(at.z),
-            (ply < summary.given as usize).to_string(),
-            or_blank(time.map(|time| time.elapsed_ms)),
-            or_blank(time.map(|time| time.spent_ms)),
-            or_blank(time.map(|time| time.angel_ms)),
-            or_blank(time.map(|time| time.devil_ms)),
+            (number < summary.given).to_string(),
+            timing.elapsed_ms.to_string(),
+            timing.spent_ms.to_string(),
+            timing.angel_ms.to_string(),
+            timing.devil_ms.to_string(),
         ]
     };
-    append_rows(out, (plies.start..plies.end.min(record.moves.len())).map(row));
+    append_rows(out, plies.into_iter().map(row));
 }
 
 /// The start of any table. Without the byte order mark, Excel would not read it as UTF-8.
@@ -103,7 +100,8 @@ pub(crate) fn append_rows(out: &mut Vec<u8>, rows: impl IntoIterator<Item: IntoI
 
 /// A user's words as a cell that no spreadsheet will run: an apostrophe goes before whatever could start a formula.
 pub(crate) fn text(words: &str) -> String {
-    let (mut cell, mut at_start) = (String::with_capacity(words.len()), true);
+    let mut cell = String::with_capacity(words.len());
+    let mut at_start = true;
     for c in words.chars() {
         if at_start && "=+-@＝＋－＠".contains(c) {
             cell.push('\'');
@@ -134,6 +132,7 @@ mod tests {
     use uuid::Uuid;
 
     use super::*;
+    use crate::archive::plies_of;
 
     const ID: &str = "00000000-0000-0000-0000-000000000000";
 
@@ -141,7 +140,7 @@ mod tests {
         Summary::new(Uuid::nil(), rules.parse().unwrap(), Clock::default(), Timestamp::from_unix_ms(0))
     }
 
-    fn record() -> Record {
+    fn game() -> Match {
         let mut game = Match::new(summary("narrow"), &[Cell::new(3, -4)]).unwrap();
         let at = Timestamp::from_unix_ms;
         game.seat(Side::Angel, Player::new(Uuid::nil(), "天使, \"Ada\"", false), at(0));
@@ -149,13 +148,13 @@ mod tests {
         game.play(Side::Devil, 1, Cell::new(-7, 0), 250, at(1250)).unwrap();
         game.play(Side::Angel, 2, Cell::new(-1, -2), 500, at(1750)).unwrap();
         game.resign(Side::Devil, at(2000)).unwrap();
-        game.record()
+        game
     }
 
     #[test]
     fn a_match_is_one_row() {
         let mut out = match_header();
-        append_match(&mut out, &record().summary);
+        append_matches(&mut out, [game().summary()].into_iter());
         let expected = format!(
             "\u{feff}match,created_at,status,preset,angel,devil,winner,reason,plies,given,started_at,ended_at,\
              power_x,power_y,power_z,blocks,hits,first,rounds,escape,dimensions,angel_kind,devil_kind,\
@@ -171,7 +170,7 @@ mod tests {
     fn a_waiting_match_in_space_has_blanks_and_its_variants() {
         let (mut out, mut summary) = (Vec::new(), summary("three-planes"));
         summary.clock = Clock::with_increment(1000, 5).unwrap();
-        append_match(&mut out, &summary);
+        append_matches(&mut out, [&summary].into_iter());
         let end =
             "waiting,three-planes,,,,,0,0,,,1,1,1,4,1,devil,9,,3,northbound,planes:3,1000,5,,,,,,false,false,\r\n";
         assert!(out.ends_with(end.as_bytes()), "{}", String::from_utf8_lossy(&out));
@@ -179,16 +178,14 @@ mod tests {
 
     #[test]
     fn plies_keep_negative_numbers_and_can_be_sent_in_parts() {
-        let (mut out, mut record) = (ply_header(), record());
-        append_plies(&mut out, &record, 0..2);
-        record.times.clear();
-        append_plies(&mut out, &record, 2..usize::MAX);
-        append_plies(&mut out, &record, 7..9);
+        let (mut out, game) = (ply_header(), game());
+        append_plies(&mut out, game.summary(), plies_of(&game).take(2));
+        append_plies(&mut out, game.summary(), plies_of(&game).skip(2));
         let expected = format!(
             "\u{feff}match,ply,side,player,x,y,z,given,elapsed_ms,spent_ms,angel_ms,devil_ms\r\n\
              {ID},0,devil,'-A1,3,-4,,true,0,0,300000,300000\r\n\
              {ID},1,devil,'-A1,-7,0,,false,1250,250,300000,300000\r\n\
-             {ID},2,angel,\"天使, \"\"Ada\"\"\",-1,-2,,false,,,,\r\n"
+             {ID},2,angel,\"天使, \"\"Ada\"\"\",-1,-2,,false,1750,500,300000,300000\r\n"
         );
         assert_eq!(String::from_utf8(out).unwrap(), expected);
     }
