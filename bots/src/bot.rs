@@ -38,6 +38,7 @@ pub struct Bot {
     pub(crate) preset: &'static str,
     pub(crate) guarantee: Option<Guarantee>,
     pub(crate) sketches: bool,
+    pub(crate) level: Option<u8>,
     /// What it needs that these rules lack, to follow the words "it needs".
     pub(crate) needs: fn(&Rules) -> Option<&'static str>,
     pub(crate) start: fn(&Rules, u64) -> Box<dyn Strategy>,
@@ -113,6 +114,7 @@ impl Bot {
         info.guarantee = self.guarantee.map(|guarantee| guarantee.words.into());
         info.preset = self.preset.into();
         info.sketches = self.sketches;
+        info.level = self.level;
         info.fit = rules.map(|rules| self.fit(rules));
         info.needs = rules.and_then(self.needs).map(String::from);
         info

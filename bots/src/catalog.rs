@@ -1,11 +1,13 @@
 use std::sync::LazyLock;
 
-use crate::{Bot, berlekamp, general, horseshoes, random, space, walkers, wall};
+use crate::{Bot, berlekamp, general, horseshoes, levels, master, random, space, walkers, wall};
 
 pub(crate) static BOTS: LazyLock<Vec<Bot>> = LazyLock::new(|| {
     let company = [general::CASUAL_ANGEL, general::CASUAL_DEVIL, general::SHARP_ANGEL, general::SHARP_DEVIL];
     let devils = [berlekamp::BOT, wall::BOT];
-    [&company[..], &devils, horseshoes::BOTS, walkers::BOTS, space::BOTS, &[random::ANGEL, random::DEVIL]].concat()
+    let masters = [master::ANGEL, master::DEVIL];
+    let baselines = [random::ANGEL, random::DEVIL];
+    [&company[..], levels::BOTS, &masters, &devils, horseshoes::BOTS, walkers::BOTS, space::BOTS, &baselines].concat()
 });
 
 #[cfg(test)]
@@ -100,7 +102,8 @@ mod tests {
     #[test]
     fn a_bot_that_is_proved_on_a_preset_wins_it() {
         for preset in Preset::all().iter().map(|preset| preset.name.as_str()) {
-            for bot in Bot::all().iter().filter(|bot| bot.fit(&rules(preset)) == Fit::Proved) {
+            // The masters are held to theirs in `tests/`, where they have their full budget.
+            for bot in Bot::all().iter().filter(|bot| bot.fit(&rules(preset)) == Fit::Proved && bot.level.is_none()) {
                 let mut names = BySide { angel: "casual-angel", devil: "casual-devil" };
                 names[bot.side] = bot.name;
                 assert_eq!(winner(&duel(preset, names.angel, names.devil, 1)), bot.side, "{} on {preset}", bot.name);

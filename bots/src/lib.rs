@@ -1,4 +1,5 @@
 //! Players for Conway's Angel Problem: the strategies from the proofs, and a few that are just good company.
+//! The [`solver`] tells who wins a position, and the [`analysis`] where a match was lost.
 //!
 //! ```
 //! use angel_bots::Bot;
@@ -13,6 +14,8 @@
 //! # Ok::<(), angel_protocol::IllegalMove>(())
 //! ```
 
+#![deny(clippy::wildcard_enum_match_arm)]
+
 pub mod analysis;
 mod berlekamp;
 mod board;
@@ -21,8 +24,11 @@ mod catalog;
 mod general;
 mod halving;
 mod horseshoes;
+mod levels;
+mod master;
 mod meter;
 mod random;
+pub mod solver;
 mod space;
 #[cfg(test)]
 mod testing;

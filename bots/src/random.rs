@@ -14,6 +14,7 @@ pub(crate) const ANGEL: Bot = Bot {
     preset: "classic",
     guarantee: None,
     sketches: false,
+    level: None,
     needs: |_| None,
     start: |_, seed| Box::new(Random { seed }),
 };

@@ -62,7 +62,7 @@ pub(crate) fn horseshoe(width: i32) -> Devil {
                 both_sides(&ys).map(|ys| fill(position, xs.clone(), ys)).concat()
             }
             Stage::Shut if inside => fill(position, xs.clone(), ys.clone()),
-            _ => {
+            Stage::Open | Stage::Shut => {
                 stage = Stage::Idle;
                 Vec::new()
             }

@@ -4,7 +4,7 @@ use angel_protocol::{AngelKind, BySide, Cell, Reach, Rules, Side, Timing};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::board::Board;
+use crate::solver::zones::Board;
 
 /// A chart has at most this many points after the first.
 const MOST_STEPS: u64 = 500;
@@ -95,7 +95,8 @@ fn open_jumps(rules: &Rules, from: Cell, most_rows: u64) -> (u64, bool) {
         AngelKind::Outward => outward_jumps(rules, from, most_rows),
         AngelKind::Northbound => (reach.size(), false),
         AngelKind::Orthogonal => (reach.size() - 3, false),
-        _ => (reach.size() - 1, false),
+        AngelKind::Free | AngelKind::NeverSouth => (reach.size() - 1, false),
+        _ => (reach.size() - 1, true),
     }
 }
 

@@ -1,25 +1,34 @@
-//! What a finished match can teach: a pure function of its record.
+//! What a match can teach: a pure function of its record.
 //!
 //! A `ply` here names a position: the one before the ply of that number, after that many plies.
-//! Budgets count work and never time, so a record has the same analysis on every machine.
+//! Budgets count work and never time, so a record has the same analysis on every run.
 
-mod board;
 mod chart;
-mod forced;
+mod findings;
+mod judge;
+mod resistance;
 mod seal;
-mod search;
 #[cfg(test)]
 mod tests;
+mod values;
 
-use angel_protocol::{BadRecord, Cell, Position, Record, Side, Status};
+use angel_protocol::{BadRecord, Cell, Position, Record, Side};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Bot, Declined};
-use board::Board;
+use crate::solver::WORK_PER_SECOND;
+use crate::solver::budget::Budget;
+use crate::solver::zones::Board;
+use crate::{Bot, Declined, Meter};
 pub use chart::{Chart, Point};
-pub use forced::{Alternative, Forced};
+pub use findings::{Alternative, Forced, Mistake, Stretch};
+use judge::Judge;
+pub use resistance::{LostFromStart, Resistance, RightAnswers, RoundsNeeded};
 pub use seal::Seal;
+use values::Values;
+
+/// The work of valuing the positions. What that leaves goes to the search for a better resistance.
+const WORK: u64 = WORK_PER_SECOND * 5 / 4;
 
 /// Where a match was won and lost.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -31,6 +40,15 @@ pub struct Analysis {
     pub seal: Seal,
     /// From when the winner could not be stopped, if the search proved that of any position.
     pub forced: Option<Forced>,
+    /// Who wins each position with best play, from the empty board to the last.
+    #[serde(default)]
+    pub values: Vec<Stretch>,
+    /// Each ply that is proved to have thrown away a win, in order.
+    #[serde(default)]
+    pub mistakes: Vec<Mistake>,
+    /// Given if one side is proved to have been lost in every position.
+    #[serde(default)]
+    pub lost_from_start: Option<LostFromStart>,
 }
 
 /// Why a record was not analysed.
@@ -40,11 +58,14 @@ pub enum CannotAnalyze {
     /// It is not a match that could have been played.
     #[error(transparent)]
     BadRecord(#[from] BadRecord),
-    /// It is waiting or under way.
+    /// It is under way, and whoever was asked will not help its players. This library takes any record.
     #[error("the match has not ended; only finished matches are analysed")]
     NotEnded,
+    /// Its meter was called off.
+    #[error("the analysis was called off")]
+    CalledOff,
     /// The match never came to the ply.
-    #[error("there is no ply {ply} to play: the match ended after {plies} plies, which count from 0")]
+    #[error("there is no ply {ply} to play: the match has {plies} plies, which count from 0")]
     #[non_exhaustive]
     NoSuchPly {
         /// The ply asked about.
@@ -68,46 +89,48 @@ pub enum CannotAnalyze {
     Declined(#[from] Declined),
 }
 
-/// Analyses a finished match. This can take about a second, so keep it off async threads.
+/// Analyses a match, finished or not. This can take about two seconds, so keep it off async threads.
 pub fn analyze(record: &Record) -> Result<Analysis, CannotAnalyze> {
-    require_ended(record)?;
-    record.replay()?;
-    let mut board = Board::new(record.summary.rules, &record.moves);
-    let chart = chart::draw(&mut board, &record.times);
-    let (seal, sizes) = seal::find(&mut board, seal::BUDGET);
-    let winner = record.summary.outcome.and_then(|outcome| outcome.winner);
-    let forced = winner.and_then(|winner| forced::find(board, winner, &sizes, forced::BUDGET));
-    Ok(Analysis { chart, seal, forced })
+    analyze_with(record, &Meter::default())
 }
 
-/// What a bot would play at a ply of a finished match. Its chance is seeded by the match's id.
+/// [`analyze`], with a way to call it off.
+pub fn analyze_with(record: &Record, meter: &Meter) -> Result<Analysis, CannotAnalyze> {
+    let game = record.replay()?;
+    let mut board = Board::new(record.summary.rules, &record.moves);
+    let chart = chart::draw(&mut board, &record.times);
+    let (seal, sealed) = seal::find(&mut board, seal::BUDGET);
+
+    let budget = Budget::of(WORK, meter);
+    let mut judge = Judge::new(game.position(), board, sealed);
+    let values = Values::find(&mut judge, &budget);
+    let lost_from_start = resistance::find(&judge, &values, &budget);
+    if meter.is_called_off() {
+        return Err(CannotAnalyze::CalledOff);
+    }
+
+    let mistakes = findings::mistakes(&values, record);
+    let forced = findings::forced(&values, record, &seal);
+    Ok(Analysis { chart, seal, forced, values: findings::stretches(&values), mistakes, lost_from_start })
+}
+
+/// What a bot would play at a ply of a match. Its chance is seeded by the match's id.
 pub fn suggest(record: &Record, bot: &Bot, ply: u32) -> Result<Cell, CannotAnalyze> {
-    require_ended(record)?;
+    suggest_with(record, bot, ply, &Meter::default())
+}
+
+/// [`suggest`], with a way to call it off.
+pub fn suggest_with(record: &Record, bot: &Bot, ply: u32, meter: &Meter) -> Result<Cell, CannotAnalyze> {
     let rules = record.summary.rules;
     let (high, low) = record.summary.id.as_u64_pair();
-    let mut strategy = bot.start(&rules, high ^ low)?;
+    let mut strategy = bot.start_with(&rules, high ^ low, meter.clone())?;
     let past_the_end = || CannotAnalyze::NoSuchPly { ply, plies: record.moves.len() as u32 };
     let moves = record.moves.get(..ply as usize).ok_or_else(past_the_end)?;
     let position = Position::after(rules, moves)?;
-    match position.turn().ok_or_else(past_the_end)? {
-        turn if turn == bot.side() => Ok(strategy.choose(&position)),
-        turn => Err(CannotAnalyze::WrongSide { ply, turn, bot: bot.name() }),
+    let turn = position.turn().ok_or_else(past_the_end)?;
+    if turn != bot.side() {
+        return Err(CannotAnalyze::WrongSide { ply, turn, bot: bot.name() });
     }
-}
-
-fn require_ended(record: &Record) -> Result<(), CannotAnalyze> {
-    if record.summary.status == Status::Ended { Ok(()) } else { Err(CannotAnalyze::NotEnded) }
-}
-
-/// The work that a search may still do.
-struct Budget(u64);
-
-/// A search gave up, and proved nothing.
-struct OutOfWork;
-
-impl Budget {
-    fn spend(&mut self, work: usize) -> Result<(), OutOfWork> {
-        self.0 = self.0.saturating_sub(work as u64);
-        if self.0 == 0 { Err(OutOfWork) } else { Ok(()) }
-    }
+    let cell = strategy.choose(&position);
+    if meter.is_called_off() { Err(CannotAnalyze::CalledOff) } else { Ok(cell) }
 }

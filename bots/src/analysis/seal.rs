@@ -10,8 +10,9 @@ use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::board::Board;
-use super::{Budget, OutOfWork};
+use crate::solver::Stop;
+use crate::solver::budget::Allowance;
+use crate::solver::zones::Board;
 
 /// In looks at a cell.
 pub(super) const BUDGET: u64 = 24_000_000;
@@ -42,7 +43,7 @@ pub(super) fn find(board: &mut Board, budget: u64) -> (Seal, Vec<u32>) {
     let (mut cells, mut exact) = (Vec::new(), true);
     // A sealed region has an outermost cell, from which half of her reach is blocked.
     if Reach::new(&board.rules, board.angel()).size() <= 2 * board.blocked().count() as u64 + 3 {
-        let mut flood = Flood::new(board, Budget(budget));
+        let mut flood = Flood::new(board, Allowance(budget));
         exact = flood.rewind(board, &mut sizes).is_ok();
         cells = flood.region;
     }
@@ -61,21 +62,21 @@ struct Flood {
     frontier: BinaryHeap<(u32, Cell)>,
     /// The least and greatest y that the match ever blocked, by x and z.
     columns: HashMap<(i32, Option<i32>), (i32, i32)>,
-    budget: Budget,
+    allowance: Allowance,
 }
 
 impl Flood {
-    fn new(board: &Board, budget: Budget) -> Flood {
+    fn new(board: &Board, allowance: Allowance) -> Flood {
         let mut columns = HashMap::new();
         for cell in board.blocked() {
             let (south, north) = columns.entry((cell.x, cell.z)).or_insert((cell.y, cell.y));
             (*south, *north) = (cell.y.min(*south), cell.y.max(*north));
         }
-        Flood { region: Vec::new(), seen: FxHashSet::default(), frontier: BinaryHeap::new(), columns, budget }
+        Flood { region: Vec::new(), seen: FxHashSet::default(), frontier: BinaryHeap::new(), columns, allowance }
     }
 
     /// Takes back plies for as long as she is sealed in.
-    fn rewind(&mut self, board: &mut Board, sizes: &mut Vec<u32>) -> Result<(), OutOfWork> {
+    fn rewind(&mut self, board: &mut Board, sizes: &mut Vec<u32>) -> Result<(), Stop> {
         let mut freed = None;
         loop {
             let start = freed.or_else(|| self.seen.insert(board.angel()).then(|| board.angel()));
@@ -94,15 +95,15 @@ impl Flood {
     }
 
     /// Adds all that she can get to from a cell, unless a way out turns up.
-    fn leaks(&mut self, board: &Board, start: Cell) -> Result<bool, OutOfWork> {
+    fn leaks(&mut self, board: &Board, start: Cell) -> Result<bool, Stop> {
         if self.enter(board, start) {
             return Ok(true);
         }
         while let Some((_, from)) = self.frontier.pop() {
             for to in Reach::new(&board.rules, from).cells() {
-                self.budget.spend(1)?;
+                self.allowance.spend(1)?;
                 if board.rules.allows_jump(from, to) && self.seen.insert(to) {
-                    self.budget.spend(NEW_CELL)?;
+                    self.allowance.spend(NEW_CELL)?;
                     if !board.is_blocked(to) && self.enter(board, to) {
                         return Ok(true);
                     }

@@ -1,6 +1,6 @@
 //! The analysis against brute force, which asks the referee about every ply.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
 use angel_protocol::{BySide, Clock, Match, Player, Reach, Rules, Summary, Timestamp};
 use rand::seq::IndexedRandom;
@@ -9,6 +9,8 @@ use rand_pcg::Pcg64Mcg;
 
 use super::*;
 use crate::random::any_move;
+use crate::solver::{Question, solve};
+use crate::testing::{Minimax, SMALL_GAMES, duel, winner};
 
 const ANGELS: [&str; 5] = ["free", "northbound", "never_south", "outward", "orthogonal"];
 
@@ -16,8 +18,15 @@ fn rules(fields: &str) -> Rules {
     format!("{{{fields}}}").parse().unwrap()
 }
 
-/// Ply n takes n + 1 ms. The angel resigns if the moves leave the match open.
+/// The angel resigns if the moves leave the match open.
 fn record(rules: Rules, moves: &[Cell]) -> Record {
+    let mut game = game(rules, moves);
+    let _ = game.resign(Side::Angel, Timestamp::from_unix_ms(0));
+    game.record()
+}
+
+/// Ply n takes n + 1 ms.
+fn game(rules: Rules, moves: &[Cell]) -> Match {
     let now = Timestamp::from_unix_ms(0);
     let mut summary = Summary::new(Default::default(), rules, Clock::default(), now);
     summary.players = BySide::from_fn(|side| Some(Player::new(Default::default(), side.to_string(), true)));
@@ -25,8 +34,7 @@ fn record(rules: Rules, moves: &[Cell]) -> Record {
     for (ply, &at) in (0..).zip(moves) {
         game.play(rules.side_of(ply), ply, at, u64::from(ply) + 1, now).unwrap();
     }
-    let _ = game.resign(Side::Angel, now);
-    game.record()
+    game
 }
 
 fn play_out(rules: Rules, mut choose: impl FnMut(&Position) -> Cell) -> Vec<Cell> {
@@ -172,63 +180,16 @@ fn a_flood_that_runs_out_of_work_says_so_and_keeps_what_it_proved() {
     assert_eq!(find(seal::BUDGET), (Some(479), true, 59 * 59));
 }
 
-/// Plain minimax. The devil tries every cell on which she could still land, and one far away.
-#[derive(Default)]
-struct Minimax(HashMap<(Vec<Cell>, Vec<Cell>, u32), bool>);
-
-impl Minimax {
-    /// Whether a side can win within `rounds` of her moves.
-    fn wins(&mut self, side: Side, position: &Position, rounds: u32) -> bool {
-        let rules = position.rules();
-        let Some(turn) = position.turn() else {
-            return position.outcome().unwrap().winner == Some(side);
-        };
-        if rounds == 0 {
-            return false;
-        }
-        let of = |side| (0..).zip(position.moves()).filter(move |(ply, _)| rules.side_of(*ply) == side).map(|m| *m.1);
-        let mut key = (of(Side::Devil).collect::<Vec<_>>(), of(Side::Angel).collect(), rounds);
-        key.0.sort();
-        if let Some(&known) = self.0.get(&key) {
-            return known;
-        }
-        let mut options = BTreeSet::from([position.angel()]);
-        for _ in 0..if turn == Side::Devil { rounds } else { 1 } {
-            let jumps = |from| Reach::new(rules, from).cells().filter(move |&to| rules.allows_jump(from, to));
-            options.extend(options.clone().into_iter().flat_map(jumps));
-        }
-        options.insert(rules.cell([1000 + position.ply() as i32, position.planes().next().unwrap_or(1000), 0]));
-        let suits_mover = options.into_iter().filter(|&cell| position.check(cell).is_ok()).any(|cell| {
-            let mut next = position.clone();
-            next.play(cell).unwrap();
-            self.wins(side, &next, rounds - u32::from(turn == Side::Angel)) == (turn == side)
-        });
-        *self.0.entry(key).or_insert(suits_mover == (turn == side))
-    }
-}
-
 #[test]
 fn forced_endings_agree_with_minimax() {
-    let games = [
-        r#""power":1,"rounds":2,"escape":2"#,
-        r#""power":1,"rounds":3,"escape":3,"first":"angel","blocks":2"#,
-        r#""power":1,"rounds":3,"escape":2,"angel":"outward","first":"angel""#,
-        r#""power":1,"rounds":3,"escape":2,"angel":"never_south""#,
-        r#""power":[1,2],"rounds":2,"escape":3,"angel":"orthogonal","blocks":2"#,
-        r#""power":1,"rounds":4,"angel":"northbound","blocks":2,"first":"angel""#,
-        r#""power":1,"rounds":3,"angel":"orthogonal","blocks":2,"first":"angel""#,
-        r#""power":1,"rounds":3,"escape":2,"angel":"orthogonal","hits":2,"blocks":2,"first":"angel""#,
-        r#""power":1,"rounds":4,"escape":2,"angel":"orthogonal","devil":"gentle""#,
-        r#""power":1,"rounds":4,"escape":3,"angel":"orthogonal","devil":"nice","first":"angel""#,
-        r#""power":1,"rounds":3,"escape":2,"angel":"orthogonal","dimensions":3,"devil":{"planes":1}"#,
-    ];
     let mut dice = Pcg64Mcg::seed_from_u64(2);
     let mut blunders = BySide::<u32>::default();
-    for game in games {
+    for game in SMALL_GAMES {
         let (rules, mut minimax) = (rules(game), BySide::<Minimax>::default());
         for _ in 0..20 {
             let record = record(rules, &random_game(rules, &mut dice));
-            let (moves, forced) = (&record.moves, analyze(&record).unwrap().forced.unwrap());
+            let analysis = analyze(&record).unwrap();
+            let (moves, forced) = (&record.moves, analysis.forced.unwrap());
             let winner = record.summary.outcome.unwrap().winner.unwrap();
             let mut is_won = |moves: &[Cell]| {
                 let position = Position::after(rules, moves).unwrap();
@@ -236,6 +197,17 @@ fn forced_endings_agree_with_minimax() {
             };
             let (from, case) = (forced.ply as usize, format!("{game} {moves:?} {forced:?}"));
             assert!(forced.winner == winner && (from..=moves.len()).all(|ply| is_won(&moves[..ply])), "{case}");
+            for Stretch { from, to, winner: value } in analysis.values {
+                for ply in from as usize..=to as usize {
+                    let expected = if is_won(&moves[..ply]) { winner } else { winner.other() };
+                    assert!(value == Some(expected) || (value.is_none() && game.contains("planes")), "{ply}: {case}");
+                }
+            }
+            for Mistake { ply, side, at, .. } in analysis.mistakes {
+                let before = &moves[..ply as usize];
+                assert_eq!(is_won(&[before, &[at]].concat()), side == winner, "{ply}: {case}");
+                assert_eq!(is_won(&moves[..=ply as usize]), side != winner, "{ply}: {case}");
+            }
             if !forced.exact {
                 assert!(from == 1 && game.contains("planes"), "{case}");
             } else if from > 0 {
@@ -297,9 +269,12 @@ fn a_step_into_a_pocket_is_found_though_the_rest_of_the_game_is_too_long_to_solv
 fn a_sealed_angel_is_lost_only_if_the_devil_has_time_to_fill_her_cage() {
     let forced = |rounds| {
         let rules = rules(&format!(r#""power":1,"rounds":{rounds}"#));
-        let mut board = Board::new(rules, &idling(rules, ring(3)));
+        let moves = idling(rules, ring(3));
+        let mut board = Board::new(rules, &moves);
         let (_, sizes) = seal::find(&mut board, seal::BUDGET);
-        forced::find(board, Side::Devil, &sizes, 0).map(|forced| forced.ply)
+        let last = Position::after(rules, &moves).unwrap();
+        let values = Values::find(&mut Judge::new(&last, board, sizes), &Budget::of(0, &Meter::default()));
+        values.winners().iter().position(|&winner| winner == Some(Side::Devil))
     };
     // She has made 23 moves and is to move. After 24 more, he has blocked the other 24 cells.
     assert_eq!((forced(48), forced(47)), (Some(46), None));
@@ -357,13 +332,82 @@ fn eight_billion_moves_are_counted_and_only_an_outward_angels_are_estimated() {
 }
 
 #[test]
-fn only_a_finished_match_that_replays_is_analysed() {
+fn only_a_match_that_replays_is_analysed_and_only_until_that_is_called_off() {
     let mut record = record(Rules::default(), &cells(&[(1, 1), (0, 2)]));
+    let meter = Meter::default();
+    meter.call_off();
+    assert_eq!(analyze_with(&record, &meter), Err(CannotAnalyze::CalledOff));
+    assert_eq!(suggest_with(&record, Bot::named("random-devil").unwrap(), 0, &meter), Err(CannotAnalyze::CalledOff));
     record.moves[1] = Cell::new(1, 1);
     assert_eq!(analyze(&record).unwrap_err().to_string(), "ply 1 is illegal: (1, 1) is blocked");
-    record.summary.status = Status::Playing;
-    assert_eq!(analyze(&record), Err(CannotAnalyze::NotEnded));
-    assert_eq!(suggest(&record, Bot::named("random-devil").unwrap(), 0), Err(CannotAnalyze::NotEnded));
+}
+
+#[test]
+fn an_unfinished_match_and_one_resigned_when_won_have_their_values() {
+    let (rules, moves) = (crate::testing::rules("guard"), cells(&[(50, 50), (1, 1), (50, 51)]));
+    let (unfinished, resigned) =
+        (analyze(&game(rules, &moves).record()).unwrap(), analyze(&record(rules, &moves)).unwrap());
+    let stretch = |from, to, winner| Stretch { from, to, winner: Some(winner) };
+    assert_eq!(unfinished.values, [stretch(0, 2, Side::Devil), stretch(3, 3, Side::Angel)]);
+    let [mistake] = &unfinished.mistakes[..] else { panic!("one mistake") };
+    assert_eq!((mistake.ply, mistake.side, mistake.rounds), (2, Side::Devil, 8));
+    assert_eq!(mistake.cells, [mistake.at]);
+    assert_eq!(unfinished.forced.map(|forced| (forced.winner, forced.ply)), Some((Side::Angel, 3)));
+    assert_eq!((resigned.values, resigned.mistakes, resigned.forced), (unfinished.values, unfinished.mistakes, None));
+}
+
+#[test]
+fn the_deciding_ply_is_found_in_games_between_bots() {
+    for preset in ["king", "lax-fool", "outward", "sprint", "guard", "sidestep", "vigil", "duel"] {
+        for (seed, skill) in (0..).zip(["sharp", "casual"]) {
+            let end = duel(preset, &format!("{skill}-angel"), &format!("{skill}-devil"), seed);
+            let analysis = analyze(&record(*end.rules(), end.moves())).unwrap();
+            let forced = analysis.forced.unwrap();
+            assert!(forced.exact && forced.winner == winner(&end), "{preset}, {skill}: {forced:?}");
+            assert_eq!(forced.instead.map(|instead| instead.ply), forced.ply.checked_sub(1));
+            assert_eq!(analysis.lost_from_start.is_some(), forced.ply == 0);
+        }
+    }
+}
+
+#[test]
+fn a_devil_who_was_lost_from_the_start_is_shown_where_he_could_have_lasted_longer() {
+    let rules = crate::testing::rules("sprint");
+    let moves: Vec<_> = (1..=7).flat_map(|n| [Cell::new(50, n), Cell::new(n, n)]).collect();
+    let lost = analyze(&record(rules, &moves)).unwrap().lost_from_start.unwrap();
+    let resistance = lost.resistance.unwrap();
+    assert_eq!((lost.loser, resistance.ply), (Side::Devil, 2));
+    assert_eq!(resistance.rounds, Some(RoundsNeeded { played: 7, at: 8 }));
+}
+
+#[test]
+fn an_angel_who_was_lost_from_the_start_is_shown_where_she_could_have_tested_him() {
+    let end = duel("outward", "random-angel", "sharp-devil", 1);
+    let lost = analyze(&record(*end.rules(), end.moves())).unwrap().lost_from_start.unwrap();
+    let Resistance { ply, at, answers, .. } = lost.resistance.unwrap();
+    let after = Position::after(*end.rules(), &[&end.moves()[..ply as usize], &[at]].concat()).unwrap();
+    let values = solve(&after, &Question { moves: true, ..Question::default() }, &Meter::default()).moves.unwrap();
+    let right = values.each.iter().filter(|value| value.winner == Some(Side::Devil)).count() as u32;
+    assert_eq!((lost.loser, values.others, answers.unwrap().at), (Side::Angel, Some(Side::Angel), right));
+}
+
+#[test]
+fn no_last_chance_comes_after_she_is_sealed_in() {
+    let mut dice = Pcg64Mcg::seed_from_u64(5);
+    let mut sealed = 0;
+    for fields in [r#""power":1,"blocks":6,"rounds":40"#, r#""power":1,"blocks":8,"rounds":12,"escape":5,"hits":2"#] {
+        for _ in 0..6 {
+            let record = record(rules(fields), &ringed_game(rules(fields), &mut dice));
+            let mut board = Board::new(record.summary.rules, &record.moves);
+            let (seal, sizes) = seal::find(&mut board, seal::BUDGET);
+            let last = Position::after(record.summary.rules, &record.moves).unwrap();
+            let values = Values::find(&mut Judge::new(&last, board, sizes), &Budget::of(1_000_000, &Meter::default()));
+            let instead = findings::forced(&values, &record, &seal).and_then(|forced| forced.instead);
+            assert!(instead.zip(seal.ply).is_none_or(|(instead, sealed)| instead.ply < sealed), "{instead:?}");
+            sealed += u32::from(seal.ply.is_some());
+        }
+    }
+    assert!(sealed > 6);
 }
 
 #[test]

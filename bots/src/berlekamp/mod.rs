@@ -25,6 +25,7 @@ pub(crate) const BOT: Bot = Bot {
         holds,
     }),
     sketches: true,
+    level: None,
     needs: |rules| (rules.reach() != KING).then_some("an angel of power 1 in the plane"),
     start: |_, _| Box::new(Berlekamp),
 };

@@ -28,6 +28,7 @@ pub(crate) const SHARP_ANGEL: Bot = Bot {
     preset: "king",
     guarantee: None,
     sketches: false,
+    level: None,
     needs: |_| None,
     start: |_, seed| Box::new(Angel { seed, depth: 3, slips: 0.0 }),
 };

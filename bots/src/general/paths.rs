@@ -89,6 +89,7 @@ impl Paths {
         // He opens his planes as far ahead as he can see.
         let first_new_plane = match position.rules().devil {
             DevilKind::Planes(most) => self.layers.len().saturating_sub(most as usize),
+            DevilKind::Free | DevilKind::Nice | DevilKind::Gentle => 0,
             _ => 0,
         };
         let (mut targets, mut numbers) = (Vec::new(), FxHashMap::default());

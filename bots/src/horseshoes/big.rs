@@ -15,6 +15,7 @@ pub(super) const BOT: Bot = Bot {
     preset: "big-horseshoe",
     guarantee: None,
     sketches: true,
+    level: None,
     needs: super::needs,
     start: |rules, _| Box::new(BigHorseshoe::new(rules)),
 };

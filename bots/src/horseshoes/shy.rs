@@ -16,6 +16,7 @@ pub(super) const BOT: Bot = Bot {
     preset: "big-horseshoe",
     guarantee: None,
     sketches: true,
+    level: None,
     needs: super::needs,
     start: |_, _| Box::new(Shy),
 };

@@ -15,6 +15,7 @@ pub(super) const BOT: Bot = Bot {
     preset: "small-horseshoe",
     guarantee: None,
     sketches: true,
+    level: None,
     needs: super::needs,
     start: |_, _| Box::new(Wary::default()),
 };

@@ -20,6 +20,7 @@ pub(super) const BOT: Bot = Bot {
     preset: "guardians",
     guarantee: None,
     sketches: true,
+    level: None,
     needs: |rules| {
         (rules.angel != AngelKind::Free || rules.reach().iter().any(|&power| power < 13))
             .then_some("a free angel of power 13 or more in three dimensions")

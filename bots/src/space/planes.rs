@@ -28,6 +28,7 @@ pub(super) const BOT: Bot = Bot {
         holds,
     }),
     sketches: true,
+    level: None,
     needs: |rules| {
         let may_fly_north = matches!(rules.angel, AngelKind::Free | AngelKind::Northbound | AngelKind::NeverSouth);
         (rules.dimensions != 3 || !may_fly_north)

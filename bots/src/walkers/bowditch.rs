@@ -30,6 +30,7 @@ pub(super) const BOT: Bot = Bot {
         holds: |rules| Tiling::of(rules).cells() * rules.hits >= 4 * rules.blocks && pilot::runs_out_of_cells(rules),
     }),
     sketches: true,
+    level: None,
     needs: pilot::needs_four_ways,
     start: pilot::start::<Bowditch>,
 };

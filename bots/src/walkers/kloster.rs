@@ -27,6 +27,7 @@ pub(super) const BOT: Bot = Bot {
         holds: |rules| plane_power(rules) >= 2 * rules.blocks && rules.escape.is_none(),
     }),
     sketches: true,
+    level: None,
     needs: pilot::needs_power_two,
     start: pilot::start::<Kloster>,
 };

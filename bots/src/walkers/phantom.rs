@@ -27,6 +27,7 @@ pub(super) const BOT: Bot = Bot {
         },
     }),
     sketches: true,
+    level: None,
     needs: pilot::needs_four_ways,
     start: pilot::start::<Phantom>,
 };

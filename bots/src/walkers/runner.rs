@@ -26,6 +26,7 @@ pub(super) const BOT: Bot = Bot {
         },
     }),
     sketches: true,
+    level: None,
     needs: pilot::needs_power_two,
     start: pilot::start::<Runner>,
 };

@@ -26,6 +26,7 @@ pub(super) const BOT: Bot = Bot {
         holds: |rules| rules.blocks == 1 && pilot::runs_out_of_cells(rules),
     }),
     sketches: true,
+    level: None,
     needs: |rules| {
         (rules.angel != AngelKind::Free || rules.reach()[1] < 2).then_some("a free angel of power 2 or more along y")
     },

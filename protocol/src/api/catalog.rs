@@ -51,6 +51,9 @@ pub struct BotInfo {
     pub preset: String,
     /// Whether it can sketch its reasoning.
     pub sketches: bool,
+    /// Its rung on the ladder of opponents for people: 1 to 5, and 6 for a master.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub level: Option<u8>,
     /// How it stands to the rules that the request named, if any.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fit: Option<Fit>,
@@ -70,6 +73,7 @@ impl BotInfo {
             guarantee: None,
             preset: String::new(),
             sketches: false,
+            level: None,
             fit: None,
             needs: None,
         }

@@ -6,10 +6,10 @@ use std::collections::{BTreeMap, HashMap};
 use angel_protocol::{Cell, DevilKind, Rules, Side};
 
 /// A cell's number on one board.
-pub(super) type Id = u32;
+pub(crate) type Id = u32;
 
-pub(super) struct Board {
-    pub(super) rules: Rules,
+pub(crate) struct Board {
+    pub(crate) rules: Rules,
     // Players choose these keys, so they get the hasher that cannot be made to collide.
     ids: HashMap<Cell, Id>,
     cells: Vec<Cell>,
@@ -25,7 +25,7 @@ pub(super) struct Board {
 
 impl Board {
     /// The match before its first ply.
-    pub(super) fn new(rules: Rules, moves: &[Cell]) -> Board {
+    pub(crate) fn new(rules: Rules, moves: &[Cell]) -> Board {
         let mut board = Board {
             rules,
             ids: HashMap::with_capacity(moves.len()),
@@ -41,7 +41,7 @@ impl Board {
         board
     }
 
-    pub(super) fn id(&mut self, cell: Cell) -> Id {
+    pub(crate) fn id(&mut self, cell: Cell) -> Id {
         *self.ids.entry(cell).or_insert_with(|| {
             self.cells.push(cell);
             self.hits.push(0);
@@ -49,26 +49,26 @@ impl Board {
         })
     }
 
-    pub(super) fn cell(&self, id: Id) -> Cell {
+    pub(crate) fn cell(&self, id: Id) -> Cell {
         self.cells[id as usize]
     }
 
     /// How many plies the match has.
-    pub(super) fn plies(&self) -> u32 {
+    pub(crate) fn plies(&self) -> u32 {
         self.moves.len() as u32
     }
 
-    pub(super) fn ply(&self) -> u32 {
+    pub(crate) fn ply(&self) -> u32 {
         self.ply
     }
 
     /// The cell that the match had at a ply.
-    pub(super) fn played(&self, ply: u32) -> Id {
+    pub(crate) fn played(&self, ply: u32) -> Id {
         self.moves[ply as usize]
     }
 
     /// Goes to the match's position before a ply.
-    pub(super) fn seek(&mut self, ply: u32) {
+    pub(crate) fn seek(&mut self, ply: u32) {
         while self.ply < ply {
             self.play(Some(self.played(self.ply)));
         }
@@ -78,7 +78,7 @@ impl Board {
     }
 
     /// Makes a ply, unchecked. `None` stands for a block too far away to matter.
-    pub(super) fn play(&mut self, at: Option<Id>) {
+    pub(crate) fn play(&mut self, at: Option<Id>) {
         match (self.turn(), at) {
             (Side::Angel, _) => self.path.extend(at),
             (Side::Devil, Some(id)) => self.hit(id, 1),
@@ -88,7 +88,7 @@ impl Board {
     }
 
     /// Takes back the last ply, which was `at`.
-    pub(super) fn undo(&mut self, at: Option<Id>) {
+    pub(crate) fn undo(&mut self, at: Option<Id>) {
         self.ply -= 1;
         match (self.turn(), at) {
             (Side::Angel, _) => self.path.truncate(self.path.len() - 1),
@@ -109,60 +109,61 @@ impl Board {
         }
     }
 
-    pub(super) fn turn(&self) -> Side {
+    pub(crate) fn turn(&self) -> Side {
         self.rules.side_of(self.ply)
     }
 
     /// Where the angel stands.
-    pub(super) fn perch(&self) -> Id {
+    pub(crate) fn perch(&self) -> Id {
         self.path[self.path.len() - 1]
     }
 
-    pub(super) fn angel(&self) -> Cell {
+    pub(crate) fn angel(&self) -> Cell {
         self.cell(self.perch())
     }
 
     /// The cells that the angel has left.
-    pub(super) fn trail(&self) -> &[Id] {
+    pub(crate) fn trail(&self) -> &[Id] {
         &self.path[..self.path.len() - 1]
     }
 
-    pub(super) fn rounds_left(&self) -> u32 {
+    pub(crate) fn rounds_left(&self) -> u32 {
         self.rules.rounds - self.trail().len() as u32
     }
 
     /// The devil's plies before the angel's next.
-    pub(super) fn blocks_left(&self) -> u32 {
+    pub(crate) fn blocks_left(&self) -> u32 {
         let turns = self.trail().len() as u32 + u32::from(self.rules.first == Side::Devil);
         turns * self.rules.blocks + self.trail().len() as u32 - self.ply
     }
 
     /// How many more hits would block a cell.
-    pub(super) fn hits_left(&self, id: Id) -> u32 {
+    pub(crate) fn hits_left(&self, id: Id) -> u32 {
         self.rules.hits - self.hits[id as usize]
     }
 
-    pub(super) fn is_blocked(&self, cell: Cell) -> bool {
+    pub(crate) fn is_blocked(&self, cell: Cell) -> bool {
         self.ids.get(&cell).is_some_and(|&id| self.hits_left(id) == 0)
     }
 
-    pub(super) fn blocked(&self) -> impl Iterator<Item = Cell> {
+    pub(crate) fn blocked(&self) -> impl Iterator<Item = Cell> {
         (0..self.cells.len() as Id).filter(|&id| self.hits_left(id) == 0).map(|id| self.cell(id))
     }
 
     /// Whether the devil's next ply must use up a plane, wherever he puts it.
-    pub(super) fn must_open_a_plane(&self) -> bool {
+    pub(crate) fn must_open_a_plane(&self) -> bool {
         matches!(self.rules.devil, DevilKind::Planes(_)) && self.planes.is_empty()
     }
 
     /// Whether the devil may hit a cell that is not blocked. The tests hold this to the referee's word.
-    pub(super) fn may_hit(&self, id: Id) -> bool {
+    pub(crate) fn may_hit(&self, id: Id) -> bool {
         let cell = self.cell(id);
         id != self.perch()
             && match self.rules.devil {
                 DevilKind::Nice => !self.trail().iter().any(|&left| self.rules.within_power(self.cell(left), cell)),
                 DevilKind::Gentle => !self.trail().contains(&id),
                 DevilKind::Planes(most) => self.planes.len() < most as usize || self.planes.contains_key(&cell.y),
+                DevilKind::Free => true,
                 _ => true,
             }
     }

@@ -11,7 +11,7 @@ use angel_protocol::{DevilKind, Reach, Side};
 use rustc_hash::FxHashMap;
 
 use super::board::{Board, Id};
-use super::{Budget, OutOfWork};
+use crate::solver::budget::{Allowance, Budget, Stop};
 
 /// Of a greater reach, only this many cells are tried. That can prove a win for her, but no loss.
 const MOST_JUMPS: u64 = 1024;
@@ -20,6 +20,8 @@ const MOST_DEPTH: u32 = 300;
 /// The work of a position and of listing a jump, in looks at a cell.
 const NODE: usize = 24;
 const LISTING: usize = 32;
+/// The bytes of an entry in a table.
+const ENTRY: usize = 80;
 
 /// Sorted.
 type Zone = Rc<[Id]>;
@@ -28,7 +30,7 @@ type Zone = Rc<[Id]>;
 #[derive(Clone)]
 pub(super) struct Proof {
     /// The zone, if it is the angel.
-    zone: Option<Zone>,
+    pub(super) zone: Option<Zone>,
     /// The ply that does it, if it is the side to move and the ply matters.
     pub(super) by: Option<Id>,
 }
@@ -41,36 +43,55 @@ impl Proof {
     }
 }
 
-pub(super) struct Search {
-    pub(super) board: Board,
+pub(super) struct Search<'a> {
+    pub(super) board: &'a mut Board,
     /// The side that has to win by the horizon. The other need only hold out.
     attacker: Side,
     /// The search ends when the angel has this many rounds left.
     horizon: u32,
     root: u32,
-    budget: Budget,
+    budget: &'a Budget,
+    allowance: Allowance,
+    /// Roughly, in bytes.
+    memory: usize,
     jumps: FxHashMap<Id, Rc<[Id]>>,
     known: FxHashMap<u128, Proof>,
 }
 
-impl Search {
-    pub(super) fn new(board: Board, attacker: Side) -> Search {
-        let (jumps, known) = Default::default();
-        Search { board, attacker, horizon: 0, root: 0, budget: Budget(0), jumps, known }
+impl<'a> Search<'a> {
+    pub(super) fn new(board: &'a mut Board, budget: &'a Budget) -> Search<'a> {
+        Search {
+            root: board.ply(),
+            board,
+            attacker: Side::Angel,
+            horizon: 0,
+            budget,
+            allowance: Allowance(0),
+            memory: 0,
+            jumps: FxHashMap::default(),
+            known: FxHashMap::default(),
+        }
     }
 
-    /// Solves the board's position for the angel's next `rounds` moves, with at most `allowance` out of `total`.
-    pub(super) fn solve(&mut self, rounds: u32, allowance: u64, total: &mut Budget) -> Result<Proof, OutOfWork> {
-        let allowance = allowance.min(total.0);
-        (self.horizon, self.root) = (self.board.rounds_left() - rounds, self.board.ply());
-        self.budget = Budget(allowance);
-        let proof = self.node(fingerprint(Fact::Root, self.root));
-        total.0 -= allowance - self.budget.0;
-        proof
+    /// Whether a side wins within the angel's next `rounds` moves, found with at most so much work.
+    pub(super) fn solve(&mut self, attacker: Side, rounds: u32, work: u64) -> Result<Option<Proof>, Stop> {
+        self.budget.check()?;
+        let work = work.min(self.budget.left());
+        self.horizon = self.board.rounds_left() - rounds;
+        // Both ask the same question of a whole game, so they may share what is known.
+        self.attacker = if self.horizon == 0 { Side::Devil } else { attacker };
+        self.allowance = Allowance(work);
+        let found = self.node(fingerprint(Fact::Attacker, self.attacker as u32));
+        let spent = self.budget.spend(work - self.allowance.0);
+        match found {
+            Ok(proof) => Ok(Some(proof)),
+            Err(Stop::Work) => spent.map(|()| None),
+            Err(stop) => Err(stop),
+        }
     }
 
     /// Who gets their way, whatever follows, if the angel stands on a cell with so many rounds left.
-    pub(super) fn decided(&self, at: Id, rounds_left: u32, horizon: u32) -> Option<Side> {
+    fn decided(&self, at: Id, rounds_left: u32, horizon: u32) -> Option<Side> {
         let rules = &self.board.rules;
         let Some(escape) = rules.escape else {
             return (rounds_left == horizon).then_some(if horizon == 0 { Side::Angel } else { self.attacker.other() });
@@ -87,11 +108,11 @@ impl Search {
         }
     }
 
-    /// `key` stands for the root and for what has since changed on the ground, in whatever order.
-    fn node(&mut self, key: u128) -> Result<Proof, OutOfWork> {
-        self.budget.spend(NODE)?;
+    /// `key` stands for the question and for what has since changed on the ground, in whatever order.
+    fn node(&mut self, key: u128) -> Result<Proof, Stop> {
+        self.allowance.spend(NODE)?;
         if self.board.ply() - self.root > MOST_DEPTH {
-            return Err(OutOfWork);
+            return Err(Stop::Work);
         }
         let rest = [(Fact::Angel, self.board.perch()), (Fact::Ply, self.board.ply()), (Fact::Horizon, self.horizon)];
         let whole = rest.into_iter().fold(key, |key, (fact, value)| key.wrapping_add(fingerprint(fact, value)));
@@ -103,12 +124,15 @@ impl Search {
             (None, Side::Angel) => self.angel_node(key)?,
             (None, Side::Devil) => self.devil_node(key)?,
         };
+        self.memory += ENTRY + proof.zone.as_deref().map_or(0, size_of_val);
+        self.budget.fit(self.memory)?;
+        self.budget.check()?;
         self.known.insert(whole, proof.clone());
         Ok(proof)
     }
 
     /// Her win, if she has more deciding jumps than he can block before she moves.
-    fn finishes(&mut self) -> Result<Option<Proof>, OutOfWork> {
+    fn finishes(&mut self) -> Result<Option<Proof>, Stop> {
         let (mut zone, mut hits) = (Vec::new(), 0);
         let (rounds_left, blocks_left) = (self.board.rounds_left() - 1, self.board.blocks_left());
         let rules = &self.board.rules;
@@ -117,7 +141,7 @@ impl Search {
             return Ok(None);
         }
         for &to in self.jumps()?.iter() {
-            self.budget.spend(2)?;
+            self.allowance.spend(2)?;
             if self.board.hits_left(to) > 0 && self.decided(to, rounds_left, self.horizon) == Some(Side::Angel) {
                 zone.push(to);
                 hits += self.board.hits_left(to);
@@ -130,12 +154,12 @@ impl Search {
         Ok(None)
     }
 
-    fn angel_node(&mut self, mut key: u128) -> Result<Proof, OutOfWork> {
+    fn angel_node(&mut self, mut key: u128) -> Result<Proof, Stop> {
         if self.trail_matters() {
             key = key.wrapping_add(fingerprint(Fact::Left, self.board.perch()));
         }
         for &to in self.jumps()?.iter() {
-            self.budget.spend(2)?;
+            self.allowance.spend(2)?;
             if self.board.hits_left(to) > 0
                 && self.decided(to, self.board.rounds_left() - 1, self.horizon).is_none()
                 && let Some(zone) = self.after(Some(to), key)?
@@ -144,13 +168,13 @@ impl Search {
             }
         }
         let tried_all = Reach::new(&self.board.rules, self.board.angel()).size() <= MOST_JUMPS;
-        if tried_all { Ok(Proof::DEVIL) } else { Err(OutOfWork) }
+        if tried_all { Ok(Proof::DEVIL) } else { Err(Stop::Work) }
     }
 
-    fn devil_node(&mut self, key: u128) -> Result<Proof, OutOfWork> {
+    fn devil_node(&mut self, key: u128) -> Result<Proof, Stop> {
         let Some(first) = self.after(None, key)? else { return Ok(Proof::DEVIL) };
         let cost = if self.trail_matters() { self.board.trail().len() + 4 } else { 4 };
-        self.budget.spend(first.len() * cost)?;
+        self.allowance.spend(first.len() * cost)?;
         let (board, mut zone) = (&self.board, first.to_vec());
         let mut tries: Vec<Id> = first.iter().copied().filter(|&id| board.may_hit(id)).collect();
         tries.sort_by_key(|&id| Reverse(board.cell(id).distance(board.angel())));
@@ -158,22 +182,22 @@ impl Search {
             let Some(answer) = self.after(Some(at), key.wrapping_add(fingerprint(Fact::Hit, at)))? else {
                 return Ok(Proof { zone: None, by: Some(at) });
             };
-            self.budget.spend(tries.len())?;
+            self.allowance.spend(tries.len())?;
             tries.retain(|id| answer.binary_search(id).is_ok());
             zone.extend_from_slice(&answer);
         }
         Ok(Proof { zone: Some(self.sorted(zone)?), by: None })
     }
 
-    fn after(&mut self, at: Option<Id>, key: u128) -> Result<Option<Zone>, OutOfWork> {
+    fn after(&mut self, at: Option<Id>, key: u128) -> Result<Option<Zone>, Stop> {
         self.board.play(at);
         let proof = self.node(key);
         self.board.undo(at);
         Ok(proof?.zone)
     }
 
-    fn sorted(&mut self, mut cells: Vec<Id>) -> Result<Zone, OutOfWork> {
-        self.budget.spend(cells.len())?;
+    fn sorted(&mut self, mut cells: Vec<Id>) -> Result<Zone, Stop> {
+        self.allowance.spend(cells.len())?;
         cells.sort();
         cells.dedup();
         Ok(cells.into())
@@ -184,18 +208,19 @@ impl Search {
     }
 
     /// Her moves from where she stands if nothing were blocked, farthest from the origin first.
-    fn jumps(&mut self) -> Result<Rc<[Id]>, OutOfWork> {
+    fn jumps(&mut self) -> Result<Rc<[Id]>, Stop> {
         if let Some(jumps) = self.jumps.get(&self.board.perch()) {
             return Ok(jumps.clone());
         }
         let (rules, from) = (self.board.rules, self.board.angel());
         let reach = Reach::new(&rules, from);
         let listed = reach.size().min(MOST_JUMPS);
-        self.budget.spend(listed as usize * LISTING)?;
+        self.allowance.spend(listed as usize * LISTING)?;
         let mut cells: Vec<_> = (0..listed).map(|nth| reach.scattered(0, nth)).collect();
         cells.retain(|&to| rules.allows_jump(from, to));
         cells.sort_by_key(|to| Reverse((to.radius(), to.coordinates().map(i32::unsigned_abs).iter().sum::<u32>())));
         let jumps: Rc<[Id]> = cells.into_iter().map(|to| self.board.id(to)).collect();
+        self.memory += jumps.len() * ENTRY;
         self.jumps.insert(self.board.perch(), jumps.clone());
         Ok(jumps)
     }
@@ -203,7 +228,7 @@ impl Search {
 
 #[derive(Clone, Copy)]
 enum Fact {
-    Root,
+    Attacker,
     Horizon,
     Ply,
     Angel,
