@@ -16,6 +16,8 @@
 //! # Ok::<(), IllegalMove>(())
 //! ```
 
+#![deny(clippy::wildcard_enum_match_arm)]
+
 pub mod api;
 mod cell;
 mod clock;

@@ -170,7 +170,7 @@ async fn an_imported_match_never_counts() {
 
 #[tokio::test]
 async fn a_match_that_could_not_be_stored_is_made_once_storage_recovers() {
-    let server = Server::start();
+    let server = Server::on_sqlite();
     let fault = "CREATE TRIGGER fault BEFORE INSERT ON matches BEGIN SELECT RAISE(ABORT, 'the disk is full'); END";
     tamper(&server, fault).await;
     let (contest, [mut ada, _bob]) = Contest::between(&server, json!({}), ["ada", "bob"]).await;

@@ -93,6 +93,10 @@ async fn next_match(player: &mut Socket) -> Value {
 
 /// Changes the database behind the server's back.
 async fn tamper(server: &Server, statement: &'static str) {
+    if let Some(postgres) = server.postgres() {
+        postgres.sql(statement);
+        return;
+    }
     let mut db = SqliteConnection::connect(&format!("sqlite:{}", server.database().display())).await.unwrap();
     sqlx::query(statement).execute(&mut db).await.unwrap();
 }

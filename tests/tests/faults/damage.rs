@@ -23,7 +23,7 @@ const BLOWS: [&str; 9] = [
 
 #[tokio::test]
 async fn a_damaged_row_chunk_or_journal_costs_only_its_own_match() {
-    let (mut server, ledger, lost) = (Server::start(), Ledger::default(), Ledger::default());
+    let (mut server, ledger, lost) = (Server::on_sqlite(), Ledger::default(), Ledger::default());
     let mut victims = Vec::new();
     for _ in 0..=BLOWS.len() {
         let mut table = Table::new(&server, json!({})).await;

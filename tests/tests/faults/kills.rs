@@ -35,7 +35,8 @@ async fn nothing_that_was_announced_is_lost() {
     let whole = Ledger::default();
     for round in 0..rounds {
         let mut random = Pcg64::seed_from_u64(round);
-        let is_long = round % 250 == 5;
+        // The journal is SQLite's own.
+        let is_long = round % 250 == 5 && server.postgres().is_none();
         let plies = if is_long { LONG_ROUND_PLIES } else { random.random_range(1..400) };
         let load = Load { ledger: Ledger::default(), plies_left: Cell::new(plies), enough: Notify::new() };
         let mut bots = Vec::new();
@@ -70,8 +71,10 @@ async fn nothing_that_was_announced_is_lost() {
     }
     whole.verify(&mut server).await;
     assert!(!server.log().contains("ERROR"));
-    let check = sqlx::query_scalar::<_, String>("PRAGMA integrity_check").fetch_one(&mut database(&server).await).await;
-    assert_eq!(check.unwrap(), "ok");
+    if server.postgres().is_none() {
+        let check = sqlx::query_scalar::<_, String>("PRAGMA integrity_check");
+        assert_eq!(check.fetch_one(&mut database(&server).await).await.unwrap(), "ok");
+    }
     println!("{rounds} rounds, {} plies announced, none lost", whole.plies());
 }
 

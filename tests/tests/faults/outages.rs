@@ -82,7 +82,7 @@ macro_rules! under_both_faults {
 under_both_faults!(a_move_is_refused_and_clocks_stop, a_timeout_waits, a_house_game_waits);
 
 async fn a_move_is_refused_and_clocks_stop(fault: Fault) {
-    let (mut server, ledger) = (Server::start(), Ledger::default());
+    let (mut server, ledger) = (Server::on_sqlite(), Ledger::default());
     let (mut table, mut bystanders) = (Table::new(&server, json!({})).await, Table::new(&server, json!({})).await);
     play(&mut bystanders, 0..2, &ledger).await;
     let began = Instant::now();
@@ -119,7 +119,7 @@ async fn a_move_is_refused_and_clocks_stop(fault: Fault) {
 }
 
 async fn a_timeout_waits(fault: Fault) {
-    let (mut server, ledger) = (Server::start(), Ledger::default());
+    let (mut server, ledger) = (Server::on_sqlite(), Ledger::default());
     // On a slow machine the time may run out before the outage has begun, and then a longer clock is tried.
     for doubling in 0.. {
         let mut table = Table::new(&server, json!({ "clock": { "per_move_ms": 400 << doubling } })).await;
@@ -143,7 +143,7 @@ async fn a_timeout_waits(fault: Fault) {
 }
 
 async fn a_house_game_waits(fault: Fault) {
-    let (mut server, ledger) = (Server::start(), Ledger::default());
+    let (mut server, ledger) = (Server::on_sqlite(), Ledger::default());
     let mut owner = server.guest().await;
     let exhibition = json!({ "angel": "random-angel", "devil": "random-devil", "pace_ms": 10 });
     let create = json!({ "exhibition": exhibition, "rules": { "power": 100, "rounds": 100_000 } });
@@ -164,7 +164,7 @@ async fn a_house_game_waits(fault: Fault) {
 #[cfg(target_os = "linux")]
 #[tokio::test]
 async fn a_request_that_cannot_be_stored_changes_nothing() {
-    let (mut server, ledger) = (Server::start(), Ledger::default());
+    let (mut server, ledger) = (Server::on_sqlite(), Ledger::default());
     let (mut ada, mut bob, mut newcomer) = (server.guest().await, server.guest().await, server.connect().await);
     let twice = async |socket: &mut angel_tests::Socket, kind: &str, fields: serde_json::Value| {
         let everything = async || {
@@ -194,7 +194,7 @@ async fn a_request_that_cannot_be_stored_changes_nothing() {
 
 #[tokio::test]
 async fn an_outage_does_not_end_the_wait_for_a_player_after_a_restart() {
-    let (mut server, ledger) = (Server::start(), Ledger::default());
+    let (mut server, ledger) = (Server::on_sqlite(), Ledger::default());
     let mut table = Table::new(&server, json!({})).await;
     play(&mut table, 0..2, &ledger).await;
     let restarted = Instant::now();

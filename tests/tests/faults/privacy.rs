@@ -1,7 +1,8 @@
 //! What must not show.
 
-use angel_tests::{Server, Table};
+use angel_tests::{Server, Setup, Table};
 use reqwest::Method;
+#[cfg(unix)]
 use rustix::process::Signal;
 use serde_json::{Value, json};
 
@@ -39,9 +40,10 @@ async fn a_private_match_shows_in_no_public_list_export_lobby_or_statistic() {
     ledger.verify(&mut server).await;
 }
 
+#[cfg(unix)]
 #[tokio::test]
 async fn metrics_name_no_match_or_player_and_logs_and_the_database_hold_no_token() {
-    let (mut server, ledger) = (Server::with(&[]), Ledger::default());
+    let (mut server, ledger) = (Server::on(Setup::Sqlite, &[]), Ledger::default());
     let mut table = Table::between(server.player("Hypatia").await, server.player("Theon").await, json!({})).await;
     play(&mut table, 0..2, &ledger).await;
     let (_, metrics) = server.get("/metrics").await;

@@ -69,9 +69,15 @@ pub(crate) async fn eventually(what: &str, mut holds: impl AsyncFnMut() -> bool)
     }
 }
 
+/// On a cluster, the sum over its nodes.
 pub(crate) async fn metric(server: &Server, name: &str) -> u64 {
-    let (_, text) = server.get("/metrics").await;
-    text.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(' ')?.parse().ok()).expect(name)
+    let mut sum = 0;
+    for member in server.members() {
+        let (_, text) = member.get("/metrics").await;
+        sum +=
+            text.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(' ')?.parse::<u64>().ok()).expect(name);
+    }
+    sum
 }
 
 /// A connection to the server's database, as another program would have.
@@ -79,9 +85,12 @@ pub(crate) async fn database(server: &Server) -> SqliteConnection {
     SqliteConnectOptions::new().filename(server.database()).busy_timeout(PATIENCE).connect().await.unwrap()
 }
 
-/// Lets this process hold thousands of sockets.
+/// Lets this process hold thousands of sockets. Windows has no such limit.
 pub(crate) fn allow_many_files() {
-    use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
-    let maximum = getrlimit(Resource::Nofile).maximum;
-    setrlimit(Resource::Nofile, Rlimit { current: maximum.or(Some(10_240)), maximum }).unwrap();
+    #[cfg(unix)]
+    {
+        use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+        let maximum = getrlimit(Resource::Nofile).maximum;
+        setrlimit(Resource::Nofile, Rlimit { current: maximum.or(Some(10_240)), maximum }).unwrap();
+    }
 }

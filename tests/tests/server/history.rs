@@ -125,7 +125,7 @@ async fn csv_keeps_names_as_text_and_coordinates_as_numbers() {
 
 #[tokio::test]
 async fn an_export_that_lacks_a_match_is_broken_off_after_the_others() {
-    let server = Server::start();
+    let server = Server::on_sqlite();
     let (ada, bob) = (server.guest().await, server.guest().await);
     finish(&server, &ada, &bob).await;
     let whole = finish(&server, &ada, &bob).await;

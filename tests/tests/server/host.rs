@@ -87,9 +87,10 @@ async fn a_reissued_token_or_a_ban_shuts_the_old_sockets() {
     assert_eq!(hello(token).await["type"], "welcome");
 }
 
+#[cfg(unix)]
 #[tokio::test]
 async fn an_erased_name_leaves_history_and_the_file_while_the_matches_stay() {
-    let mut server = Server::start();
+    let mut server = Server::on_sqlite();
     let (mut zebedee, bob) = (server.player("rude").await, server.player("bob").await);
     post(&server, "players/rude", json!({ "action": "rename", "name": "zebedee" })).await;
     assert_eq!(zebedee.expect(json!({ "type": "renamed" })).await["player"]["name"], "zebedee");

@@ -156,9 +156,10 @@ async fn a_long_match_is_paged_over_http() {
     check_pages(10_010).await;
 }
 
+#[cfg(unix)]
 #[tokio::test]
 async fn a_token_is_stored_only_as_its_hash() {
-    let mut server = Server::start();
+    let mut server = Server::on_sqlite();
     let player = server.player("ada").await;
     server.stop(rustix::process::Signal::TERM);
     let file = String::from_utf8_lossy(&std::fs::read(server.database()).unwrap()).into_owned();

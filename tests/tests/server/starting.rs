@@ -4,6 +4,7 @@ use std::path::Path;
 use std::process::Command;
 
 use angel_tests::{Server, Table, binary};
+#[cfg(unix)]
 use rustix::process::Signal;
 use serde_json::json;
 use sqlx::Connection;
@@ -49,9 +50,10 @@ async fn a_file_of_another_program_is_left_alone() {
     assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 2);
 }
 
+#[cfg(unix)]
 #[tokio::test]
 async fn a_database_from_a_newer_version_is_left_alone() {
-    let mut server = Server::start();
+    let mut server = Server::on_sqlite();
     server.stop(Signal::TERM);
     let mut db = sql(&server.database()).await;
     let future = "INSERT INTO _sqlx_migrations (version, description, success, checksum, execution_time) \
@@ -61,9 +63,10 @@ async fn a_database_from_a_newer_version_is_left_alone() {
     assert!(refusal("127.0.0.1:0", &server.database()).contains("newer version"));
 }
 
+#[cfg(unix)]
 #[tokio::test]
 async fn a_second_server_is_kept_off_the_file_by_any_of_its_names() {
-    let server = Server::start();
+    let server = Server::on_sqlite();
     let link = server.folder.path().join("link.db");
     std::os::unix::fs::symlink(server.database(), &link).unwrap();
     for path in [server.database(), link] {
@@ -72,10 +75,11 @@ async fn a_second_server_is_kept_off_the_file_by_any_of_its_names() {
     server.guest().await;
 }
 
+#[cfg(unix)]
 #[tokio::test]
 async fn a_signal_stops_it_cleanly_and_the_match_goes_on_afterwards() {
     for signal in [Signal::INT, Signal::TERM] {
-        let mut server = Server::start();
+        let mut server = Server::on_sqlite();
         let mut table = Table::new(&server, json!({})).await;
         table.play(json!([[3, 4], [0, 2]])).await;
         assert!(server.stop(signal).success());
@@ -90,7 +94,7 @@ async fn a_signal_stops_it_cleanly_and_the_match_goes_on_afterwards() {
 
 #[tokio::test]
 async fn flags_come_from_the_environment_and_the_database_can_be_a_url() {
-    let mut server = Server::start();
+    let mut server = Server::on_sqlite();
     let token = server.host_token();
     server.kill();
     let mut command = Command::new(binary("angel-server"));

@@ -7,7 +7,7 @@ use crate::{finish, sql};
 
 #[tokio::test]
 async fn the_views_show_each_match_and_each_ply_once() {
-    let mut server = Server::start();
+    let mut server = Server::on_sqlite();
     let ended = finish(&server, &server.player("ada").await, &server.player("bob").await).await;
     let mut live = Table::new(&server, json!({ "rules": { "first": "angel", "blocks": 2, "dimensions": 3 } })).await;
     live.play(json!([[0, 0, 1], [5, 5, 5]])).await;
@@ -42,7 +42,7 @@ async fn the_views_show_each_match_and_each_ply_once() {
 
 #[tokio::test]
 async fn the_views_keep_their_columns() {
-    let server = Server::start();
+    let server = Server::on_sqlite();
     let mut db = sql(&server.database()).await;
     for (view, columns) in [
         (
@@ -61,7 +61,7 @@ async fn the_views_keep_their_columns() {
 #[tokio::test]
 #[ignore = "needs the sqlite3 shell"]
 async fn the_stock_shell_reads_the_views() {
-    let server = Server::start();
+    let server = Server::on_sqlite();
     finish(&server, &server.player("ada").await, &server.guest().await).await;
     Table::new(&server, json!({})).await.play(json!([[7, 7]])).await;
     let query = "SELECT angel, reason FROM match_history WHERE winner = 'angel'; SELECT x FROM ply_history WHERE ply = 0 ORDER BY x";
