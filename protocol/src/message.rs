@@ -124,6 +124,9 @@ pub struct State {
     /// Whether it is reached only by its id.
     #[serde(default)]
     pub private: bool,
+    /// Whether it was played elsewhere and loaded from a file. It is then never played on.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub imported: bool,
     /// Whether the host has paused it.
     #[serde(default)]
     pub paused: bool,

@@ -161,6 +161,20 @@ impl Summary {
         }
     }
 
+    /// Whether its result, if it is won, changes the players' ratings.
+    pub fn is_for_rating(&self) -> bool {
+        let [angel, devil] = Side::BOTH.map(|side| self.players[side].as_ref().map(|player| player.id));
+        let is_standard = self.preset.is_some() && self.given == 0;
+        let is_on_show = !self.private && !self.imported;
+        is_standard && is_on_show && angel != devil
+    }
+
+    /// Whether advice could still decide a result that counts, for a rating or in a contest.
+    pub fn bars_advice(&self) -> bool {
+        let is_unfinished = self.status != Status::Ended && !self.imported;
+        is_unfinished && (self.is_for_rating() || self.contest.is_some())
+    }
+
     /// The side that a player holds.
     pub fn seat_of(&self, player: Uuid) -> Option<Side> {
         Side::BOTH.into_iter().find(|&side| self.players[side].as_ref().is_some_and(|seated| seated.id == player))

@@ -46,6 +46,16 @@ impl Archive {
         self.pool.run(self.owner, job).await
     }
 
+    /// Runs a job that needs so many bytes. The permit covers whatever it gives.
+    pub(crate) async fn with_memory<T: Send + 'static>(
+        &self,
+        bytes: usize,
+        job: impl FnOnce() -> T + Send + 'static,
+    ) -> Result<(T, Permit), Refusal> {
+        let permit = self.memory.for_reading(self.owner, bytes).await;
+        self.run(move |_| (job(), permit)).await
+    }
+
     /// Folds a match through the referee and works on it. The permit covers the match, and so whatever `work` gives.
     pub(crate) async fn with_match<T: Send + 'static>(
         &self,

@@ -10,11 +10,8 @@ use crate::store::{RatingRule, Skill};
 pub(crate) const RULE: RatingRule = RatingRule { is_rated, rate };
 
 fn is_rated(summary: &Summary) -> bool {
-    let [angel, devil] = Side::BOTH.map(|side| summary.players[side].as_ref().map(|player| player.id));
     let was_won = summary.outcome.is_some_and(|outcome| outcome.winner.is_some() && outcome.reason != Reason::Forfeit);
-    let is_standard = summary.preset.is_some() && summary.given == 0;
-    let is_on_show = !summary.private && !summary.imported;
-    was_won && is_standard && is_on_show && angel != devil
+    was_won && summary.is_for_rating()
 }
 
 fn rate(before: BySide<Option<Skill>>, winner: Side) -> BySide<Skill> {

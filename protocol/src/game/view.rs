@@ -27,6 +27,7 @@ impl Match {
             outcome: summary.outcome,
             given: summary.given,
             private: summary.private,
+            imported: summary.imported,
             paused: self.paused,
             contest: summary.contest,
             reserved_for: None,

@@ -20,6 +20,8 @@ mod review;
 mod routes;
 mod schema;
 mod services;
+mod solve;
+mod study;
 mod upgrade;
 
 use angel_protocol::Code;
@@ -42,6 +44,7 @@ pub(crate) fn router(services: Services) -> Router {
     history::routes(&mut api);
     export::routes(&mut api);
     review::routes(&mut api);
+    solve::routes(&mut api);
     contests::routes(&mut api);
     ratings::routes(&mut api);
     host::routes(&mut api);

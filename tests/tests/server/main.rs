@@ -10,6 +10,7 @@ mod pages;
 mod play;
 mod releases;
 mod review;
+mod solving;
 mod standards;
 mod starting;
 mod tidying;

@@ -1,0 +1,143 @@
+//! Long work for a request: it waits its address's turn, holds its memory, and stops when the request is gone.
+
+use std::net::IpAddr;
+use std::sync::Arc;
+
+use angel_bots::Meter;
+use angel_protocol::{Code, Match, Record, Refusal, Summary};
+use axum::body::Bytes;
+use axum::extract::FromRequestParts;
+use axum::http::header::CONTENT_TYPE;
+use axum::http::request::Parts;
+use axum::response::{IntoResponse, Response};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use uuid::Uuid;
+
+use super::extract::Client;
+use super::{Answer, Failure, Services};
+use crate::archive::Archive;
+use crate::fair::Permit;
+use crate::limits::Limits;
+
+pub(super) const JSON: &str = "application/json";
+
+/// One request's use of the pool for studies.
+pub(super) struct Study {
+    pub(super) archive: Archive,
+    limits: Arc<Limits>,
+    address: IpAddr,
+}
+
+/// The match that a study works on.
+pub(super) struct Subject {
+    pub(super) record: Record,
+    /// The chance of the match's house bots.
+    pub(super) seed: u64,
+    /// It is called off when the request is given up.
+    pub(super) meter: Meter,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct Moment {
+    /// The position before this ply; by default the last position.
+    ply: Option<u32>,
+}
+
+struct CallOffOnDrop(Meter);
+
+/// A body that keeps its share of the memory budget until it has been sent.
+struct Unsent {
+    body: Vec<u8>,
+    _permit: Permit,
+}
+
+impl FromRequestParts<Services> for Study {
+    type Rejection = Failure;
+
+    async fn from_request_parts(parts: &mut Parts, services: &Services) -> Answer<Study> {
+        let Client(address) = Client::from_request_parts(parts, services).await?;
+        let archive = Archive::from_request_parts(parts, services).await?.on(services.pools.studies.clone());
+        Ok(Study { archive, limits: services.limits.clone(), address })
+    }
+}
+
+impl Study {
+    /// For work that takes a good part of a second.
+    pub(super) fn rationed(self) -> Result<Study, Refusal> {
+        self.limits.studies.take(self.address)?;
+        Ok(self)
+    }
+
+    /// Answers with what `work` makes, in at most so many bytes of memory.
+    pub(super) async fn answer(
+        self,
+        media: &'static str,
+        memory: usize,
+        work: impl FnOnce(Meter) -> Vec<u8> + Send + 'static,
+    ) -> Answer<Response> {
+        let _place = self.limits.studies_per_address.enter(self.address)?;
+        let meter = Meter::default();
+        let _on_exit = CallOffOnDrop(meter.clone());
+        let (body, permit) = self.archive.with_memory(memory, move || work(meter)).await?;
+        Ok(respond(media, body, permit))
+    }
+
+    /// Answers with what `work` makes of a match.
+    pub(super) async fn answer_about(
+        self,
+        id: Uuid,
+        media: &'static str,
+        work: impl FnOnce(Subject) -> Result<Vec<u8>, Refusal> + Send + 'static,
+    ) -> Answer<Response> {
+        let _place = self.limits.studies_per_address.enter(self.address)?;
+        let row = self.archive.find(id).await?;
+        let seed = row.terms.seed;
+        let meter = Meter::default();
+        let _on_exit = CallOffOnDrop(meter.clone());
+        let job = move |game: &Match| work(Subject { record: game.record(), seed, meter });
+        let (body, permit) = self.archive.with_match(row, job).await?;
+        Ok(respond(media, body?, permit))
+    }
+}
+
+impl Moment {
+    pub(super) fn within(&self, summary: &Summary) -> Result<u32, Refusal> {
+        let plies = summary.plies;
+        let ply = self.ply.unwrap_or(plies);
+        if ply > plies {
+            return Err(Code::BadMessage.because(format!("ply: the match has {plies} plies")));
+        }
+        Ok(ply)
+    }
+}
+
+impl Drop for CallOffOnDrop {
+    fn drop(&mut self) {
+        self.0.call_off();
+    }
+}
+
+impl AsRef<[u8]> for Unsent {
+    fn as_ref(&self) -> &[u8] {
+        &self.body
+    }
+}
+
+fn respond(media: &'static str, body: Vec<u8>, mut permit: Permit) -> Response {
+    permit.shrink_to(body.capacity());
+    ([(CONTENT_TYPE, media)], Bytes::from_owner(Unsent { body, _permit: permit })).into_response()
+}
+
+pub(super) fn encode(answer: &impl Serialize) -> Vec<u8> {
+    serde_json::to_vec(answer).expect("an answer is plain data")
+}
+
+/// Advice is given only where it cannot decide a result that counts.
+pub(super) fn allow_advice(summary: &Summary) -> Result<(), Refusal> {
+    if summary.bars_advice() {
+        let why = format!("match {} is still being played, and counts; ask again when it has ended", summary.id);
+        return Err(Code::WrongStage.because(why));
+    }
+    Ok(())
+}
