@@ -9,6 +9,7 @@ mod play;
 #[cfg(unix)]
 mod programs;
 mod secrets;
+mod solving;
 
 /// Four plies, which the angel survives.
 const SHORT: &str = r#"{"rounds":2}"#;

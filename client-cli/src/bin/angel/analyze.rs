@@ -1,7 +1,7 @@
 //! `angel analyze`. The analysis is a function of the record, so it is worked out here, wherever the record came from.
 
 use angel_bots::Bot;
-use angel_bots::analysis::{self, Analysis, Point};
+use angel_bots::analysis::{self, Analysis, Point, Seal};
 use angel_protocol::api::Suggestion;
 use angel_protocol::{Record, Side};
 use anyhow::{Context, Result};
@@ -10,7 +10,7 @@ use uuid::Uuid;
 
 use crate::records::{Checked, Source};
 use crate::remote::Remote;
-use crate::{lines, options, text};
+use crate::{lessons, lines, options, text};
 
 const CHART_WIDTH: usize = 60;
 
@@ -39,7 +39,7 @@ struct About<T> {
 
 impl Analyze {
     pub(crate) async fn run(self, remote: Remote) -> Result<()> {
-        let records = self.source.open(remote).await?;
+        let records = self.source.open_for_advice(remote).await?;
         match self.bot.zip(self.ply) {
             Some((bot, ply)) => {
                 let suggest =
@@ -51,9 +51,12 @@ impl Analyze {
     }
 
     fn printer<T: Serialize>(&self, in_words: fn(&Record, &T)) -> impl Fn((Record, T)) {
-        move |(record, finding)| match self.json {
-            true => text::json(&About { id: record.summary.id, finding }),
-            false => in_words(&record, &finding),
+        move |(record, finding)| {
+            if self.json {
+                text::json(&About { id: record.summary.id, finding });
+            } else {
+                in_words(&record, &finding);
+            }
         }
     }
 }
@@ -70,47 +73,86 @@ fn print_suggestion(record: &Record, Suggestion { bot, ply, at, .. }: &Suggestio
     say!("match {}, ply {ply}: {bot} would play {at}{}", record.summary.id, played.unwrap_or_default());
 }
 
-fn print_analysis(record: &Record, Analysis { chart, seal, forced, .. }: &Analysis) {
+fn print_analysis(record: &Record, analysis: &Analysis) {
     let summary = &record.summary;
+    let plies = text::count(record.moves.len() as u64, "ply", "plies");
     lines::print_heading(summary.id, &summary.players, &summary.rules);
-    if let Some(outcome) = summary.outcome {
-        say!("{outcome} after {}", text::count(record.moves.len() as u64, "ply", "plies"));
+    match summary.outcome {
+        Some(outcome) => say!("{outcome} after {plies}"),
+        None => say!("not over yet, after {plies}"),
     }
-    print_series(if chart.estimated { "her moves (about)" } else { "her moves" }, &chart.points, |point| point.moves);
-    print_series("her distance", &chart.points, |point| point.distance.into());
-    let spent = |side: Side| chart.points.iter().map(|point| point.spent_ms[side] as f64).sum::<f64>() / 1000.0;
+    let points = &analysis.chart.points;
+    print_series(if analysis.chart.estimated { "her moves (about)" } else { "her moves" }, points, |point| point.moves);
+    print_series("her distance", points, |point| point.distance.into());
+    print_values(analysis);
+    let spent = |side: Side| points.iter().map(|point| point.spent_ms[side] as f64).sum::<f64>() / 1000.0;
     say!("thinking: angel {:.1} s, devil {:.1} s", spent(Side::Angel), spent(Side::Devil));
-    let caveat = |exact| if exact { "" } else { ", or sooner: the search reached its work limit" };
-    match (seal.ply, seal.exact) {
-        (Some(ply), exact) => {
-            let cells = text::count(seal.cells, "cell", "cells");
-            say!("sealed in: by ply {}, within {cells}{}", ply.saturating_sub(1), caveat(exact));
-        }
-        (None, true) => say!("sealed in: never"),
-        (None, false) => say!("sealed in: not known; the search reached its work limit"),
-    }
-    match forced {
-        Some(forced) => say!("forced: the {} wins from ply {} on{}", forced.winner, forced.ply, caveat(forced.exact)),
-        None => say!("forced: no win was proved"),
-    }
-    if let Some(better) = forced.as_ref().and_then(|forced| forced.instead.as_ref()) {
-        let gain = match better.wins {
-            true => "wins".into(),
-            false => format!("holds out for at least {}", text::count(better.rounds, "move", "moves")),
-        };
-        say!("instead: at ply {}, {} in place of {} {gain}", better.ply, better.at, better.played);
-    }
+    print_lessons(analysis);
+    print_seal(&analysis.seal);
+    print_forced(analysis);
     say!("");
 }
 
 /// One line of bars, from the first position to the last.
 fn print_series(label: &str, points: &[Point], value: fn(&Point) -> u64) {
     const BARS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
-    let (most, last) = (points.iter().map(value).max().unwrap_or(0), points.last().map_or(0, value));
+    let most = points.iter().map(value).max().unwrap_or(0);
+    let last = points.last().map_or(0, value);
     let width = points.len().min(CHART_WIDTH);
     let bar = |column: usize| {
         let point = &points[column * (points.len() - 1) / (width - 1).max(1)];
         BARS[(value(point) * 7).div_ceil(most.max(1)) as usize]
     };
     say!("{label:<12} {} most {most}, last {last}", (0..width).map(bar).collect::<String>());
+}
+
+fn print_values(analysis: &Analysis) {
+    let columns = lessons::value_bar(analysis, CHART_WIDTH);
+    let bar: String = columns.iter().map(|column| column.glyph()).collect();
+    say!("{:<12} {bar} A angel, D devil, · not known", "won for");
+    if !analysis.mistakes.is_empty() {
+        let marks: String = columns.iter().map(|column| if column.has_mistake { '?' } else { ' ' }).collect();
+        say!("{:<12} {}", "mistakes", marks.trim_end());
+    }
+}
+
+fn print_lessons(analysis: &Analysis) {
+    if let Some(verdict) = lessons::lost_from_start(analysis) {
+        say!("{verdict}");
+    }
+    for lesson in lessons::lessons(analysis) {
+        say!("{}", lesson.text);
+        if let Some(why) = lesson.why {
+            say!("  why: {why}");
+        }
+    }
+}
+
+fn caveat(is_exact: bool) -> &'static str {
+    if is_exact { "" } else { ", or sooner: the search reached its work limit" }
+}
+
+fn print_seal(seal: &Seal) {
+    match seal.ply {
+        Some(ply) => {
+            let cells = text::count(seal.cells, "cell", "cells");
+            say!("sealed in: by ply {}, within {cells}{}", ply.saturating_sub(1), caveat(seal.exact));
+        }
+        None if seal.exact => say!("sealed in: never"),
+        None => say!("sealed in: not known; the search reached its work limit"),
+    }
+}
+
+fn print_forced(analysis: &Analysis) {
+    let Some(forced) = &analysis.forced else {
+        return say!("forced: no win was proved");
+    };
+    say!("forced: the {} wins from ply {} on{}", forced.winner, forced.ply, caveat(forced.exact));
+    let Some(better) = &forced.instead else { return };
+    let gain = if better.wins {
+        "wins".into()
+    } else {
+        format!("holds out for at least {}", text::count(better.rounds, "move", "moves"))
+    };
+    say!("instead: at ply {}, {} in place of {} {gain}", better.ply, better.at, better.played);
 }

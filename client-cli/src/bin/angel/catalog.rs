@@ -8,6 +8,9 @@ use anyhow::Result;
 use crate::options::RulesFlags;
 use crate::text;
 
+/// The masters' level.
+const TOP_LEVEL: u8 = 6;
+
 #[derive(clap::Args)]
 #[command(after_help = "With --preset or --rules, each bot also says how it stands to that game.")]
 pub(crate) struct ListBots {
@@ -27,7 +30,8 @@ impl ListBots {
             return Ok(());
         }
         for bot in list.bots {
-            say!("{} ({}; best seen with --preset {})", bot.name, bot.side, bot.preset);
+            let level = bot.level.map(|level| format!(", level {level} of {TOP_LEVEL}")).unwrap_or_default();
+            say!("{} ({}{level}; best seen with --preset {})", bot.name, bot.side, bot.preset);
             say!("    {}", bot.description);
             say!("    Source: {}", bot.source);
             say!("    Proved to win: {}", bot.guarantee.as_deref().unwrap_or("under no rules"));
@@ -60,6 +64,13 @@ impl ListPresets {
         for preset in list.presets {
             say!("{} ({})", preset.name, text::terms(&preset.rules));
             say!("    {}", preset.description);
+            match preset.winner {
+                Some(winner) if preset.fair => {
+                    say!("    With best play: the {winner} wins, but only just; a fair game")
+                }
+                Some(winner) => say!("    With best play: the {winner} wins"),
+                None => say!("    With best play: not known"),
+            }
         }
         Ok(())
     }

@@ -1,5 +1,7 @@
 //! The `angel` command. Results go to standard output, and everything else to standard error.
 
+#![deny(clippy::wildcard_enum_match_arm)]
+
 #[macro_use]
 mod text;
 
@@ -13,16 +15,20 @@ mod engine;
 mod history;
 mod host;
 mod leaderboard;
+mod lessons;
 mod lines;
 mod live_match;
 mod options;
 mod output;
 mod play;
 mod program;
+mod proofs;
 mod records;
 mod remote;
 mod replay;
 mod screen;
+mod solution;
+mod solve;
 mod typed;
 mod verify;
 
@@ -55,9 +61,11 @@ enum Command {
     /// Find where matches were won and lost, or ask what a bot would have played
     #[command(alias = "analyse")]
     Analyze(analyze::Analyze),
+    /// Find who wins a game or a position with best play, and prove it
+    Solve(solve::Solve),
     /// Download matches as JSON Lines or CSV
     Export(history::Export),
-    /// Check every ply and outcome in files of records, with no server
+    /// Check files of records, or the solver's certificates, with no server
     Verify(verify::Verify),
     /// Keep a built-in strategy, or your own program, playing on a server
     Bot(bot::RunBot),
@@ -86,6 +94,7 @@ async fn main() -> ExitCode {
         Command::List(command) => command.run(remote).await,
         Command::Replay(command) => command.run(remote).await,
         Command::Analyze(command) => command.run(remote).await,
+        Command::Solve(command) => command.run(remote).await,
         Command::Export(command) => command.run(remote).await,
         Command::Verify(command) => command.run(),
         Command::Bot(command) => command.run(remote).await,

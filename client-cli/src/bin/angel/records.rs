@@ -24,12 +24,12 @@ pub(crate) struct Source {
 }
 
 #[derive(Clone, Copy)]
-enum Pick {
+pub(crate) enum Pick {
     Id(Uuid),
     Place(usize),
 }
 
-fn pick(text: &str) -> Result<Pick, String> {
+pub(crate) fn pick(text: &str) -> Result<Pick, String> {
     if let Ok(place @ 1..) = text.parse() {
         return Ok(Pick::Place(place));
     }
@@ -51,6 +51,8 @@ impl Pick {
 pub(crate) struct Checked {
     pub(crate) record: Record,
     pub(crate) game: Match,
+    /// Whether it is a server's match that is being played for a rating or in a contest.
+    pub(crate) bars_advice: bool,
 }
 
 /// Records in their order. An error names its file, line and match, and the next record follows it.
@@ -64,6 +66,10 @@ impl Source {
         Source { source, pick: None }
     }
 
+    pub(crate) fn picking(source: PathBuf, pick: Option<Pick>) -> Source {
+        Source { source, pick }
+    }
+
     /// The match on a server, unless a file has that name.
     pub(crate) fn link(&self) -> Option<Link> {
         if self.source.exists() {
@@ -74,21 +80,30 @@ impl Source {
 
     pub(crate) async fn open(&self, mut remote: Remote) -> Result<Records> {
         let Some(link) = self.link() else {
-            return Records::open(&self.source, self.pick);
+            return Ok(Records::read(Input::open(&self.source)?, self.pick));
         };
         let http = Http::new(remote.follow(&link)?)?;
         let record: Record = http.get(&["matches", &link.id.to_string()], &[]).await?;
-        Ok(Records { items: Box::new([check(record)].into_iter()), progress: ProgressBar::hidden() })
+        let bars_advice = record.summary.bars_advice();
+        let checked = check(record).map(|checked| Checked { bars_advice, ..checked });
+        Ok(Records { items: Box::new([checked].into_iter()), progress: ProgressBar::hidden() })
+    }
+
+    /// Like [`Source::open`], but a match that advice could still decide is a fault, as it is to the server.
+    pub(crate) async fn open_for_advice(&self, remote: Remote) -> Result<Records> {
+        let Records { items, progress } = self.open(remote).await?;
+        let allow = |item: Result<Checked>| {
+            let checked = item?;
+            let id = checked.record.summary.id;
+            ensure!(!checked.bars_advice, "match {id} is still being played, and counts; ask again when it has ended");
+            Ok(checked)
+        };
+        Ok(Records { items: Box::new(items.map(allow)), progress })
     }
 }
 
 impl Records {
-    pub(crate) fn file(path: &Path) -> Result<Records> {
-        Records::open(path, None)
-    }
-
-    fn open(path: &Path, pick: Option<Pick>) -> Result<Records> {
-        let Input { name, size, bytes } = Input::open(path)?;
+    pub(crate) fn read(Input { name, size, bytes }: Input, pick: Option<Pick>) -> Records {
         let progress = byte_progress(size);
         let numbered = (1..).zip(RecordReader::new(progress.wrap_read(bytes)));
         let picked = numbered.filter(move |(place, item)| pick.is_none_or(|pick| pick.fits(*place, item)));
@@ -97,7 +112,7 @@ impl Records {
             Err(error) => Err(anyhow!("{name}, {error}")),
         });
         let most = if pick.is_some() { 1 } else { usize::MAX };
-        Ok(Records { items: Box::new(checked.take(most)), progress })
+        Records { items: Box::new(checked.take(most)), progress }
     }
 
     /// Shows each record, and reports each fault without stopping. It fails at the end if there was any.
@@ -150,15 +165,15 @@ impl Iterator for Records {
 }
 
 /// A file, or standard input.
-struct Input {
-    name: String,
+pub(crate) struct Input {
+    pub(crate) name: String,
     /// A pipe has none.
     size: Option<u64>,
-    bytes: Box<dyn Read>,
+    pub(crate) bytes: Box<dyn Read>,
 }
 
 impl Input {
-    fn open(path: &Path) -> Result<Input> {
+    pub(crate) fn open(path: &Path) -> Result<Input> {
         if path == Path::new("-") {
             ensure!(!io::stdin().is_terminal(), "name a match or a file, or pipe records in");
             return Ok(Input { name: "standard input".into(), size: None, bytes: Box::new(io::stdin()) });
@@ -177,5 +192,5 @@ impl Input {
 
 fn check(record: Record) -> Result<Checked> {
     let game = record.replay().with_context(|| format!("match {}", record.summary.id))?;
-    Ok(Checked { record, game })
+    Ok(Checked { record, game, bars_advice: false })
 }

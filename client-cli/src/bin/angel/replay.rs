@@ -42,7 +42,7 @@ impl Replay {
         screen::review(first, ply, records).await
     }
 
-    fn position(&self, Checked { record, game }: &Checked) -> Result<Position> {
+    fn position(&self, Checked { record, game, .. }: &Checked) -> Result<Position> {
         let Some(ply) = self.ply else { return Ok(game.position().clone()) };
         let plies = game.position().ply();
         ensure!(ply <= plies, "match {} has only {}", record.summary.id, text::count(plies, "ply", "plies"));

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use angel_protocol::{Action, AngelKind, BySide, DevilKind, Player, Power, Preset, Rules, Side};
+use angel_protocol::{Action, AngelKind, BySide, Cell, DevilKind, Player, Power, Preset, Rules, Side};
 use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
 
@@ -134,6 +134,24 @@ pub(crate) fn terms(rules: &Rules) -> String {
         None => terms.push(format!("last {moves}")),
     }
     terms.join(", ")
+}
+
+/// Cells in a row, as `--opening` reads them.
+pub(crate) fn all_cells(cells: &[Cell]) -> String {
+    cells.iter().map(Cell::to_string).collect::<Vec<_>>().join(" ")
+}
+
+/// Why a side wins, from the cells that its proof rests on. Of a long list it names the first few.
+pub(crate) fn reason(winner: Side, cells: &[Cell]) -> String {
+    const SHOWN: usize = 10;
+    let list = match cells.len() {
+        ..=SHOWN => all_cells(cells),
+        length => format!("{} and {} more", all_cells(&cells[..SHOWN]), length - SHOWN),
+    };
+    match winner {
+        Side::Angel => format!("her escape needs only the cells {list}"),
+        Side::Devil => format!("she is held by the blocks {list}"),
+    }
 }
 
 /// A clock's face.

@@ -1,11 +1,12 @@
 //! Draws the cells. Each kind has its own glyph, so that the board can be read without colour.
 
+use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
 use angel_protocol::{Cell, DevilKind, IllegalMove, Position, Rules, Side};
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
-use ratatui::style::{Color, Style, Stylize};
+use ratatui::style::{Color, Modifier, Style, Stylize};
 use ratatui::text::{Line, Span};
 
 use super::view::{View, recent};
@@ -139,6 +140,28 @@ pub(super) fn draw(buffer: &mut Buffer, area: Rect, view: &mut View, position: &
     for (offset, bracket) in [(0, "["), (2, "]")] {
         buffer.set_string(grid.x + 2 * column + offset, grid.y + row, bracket, style);
     }
+}
+
+const BETTER: Span = Span { content: Cow::Borrowed("*"), style: Style::new().fg(Color::Black).bg(Color::Green) };
+const WHY: Style = Style::new().fg(Color::Green).add_modifier(Modifier::REVERSED);
+
+/// Marks a better move, and the cells that make it work, on a window that has been drawn.
+pub(super) fn draw_advice(buffer: &mut Buffer, view: &View, better: Option<Cell>, why: &[Cell]) {
+    for spot in why.iter().filter_map(|&cell| view.on_screen(cell)) {
+        buffer[spot].set_style(WHY);
+    }
+    if let Some(spot) = better.and_then(|cell| view.on_screen(cell)) {
+        buffer[spot].reset();
+        buffer.set_span(spot.0, spot.1, &BETTER, 1);
+    }
+}
+
+pub(super) fn advice_legend(has_why: bool) -> Vec<Line<'static>> {
+    let mut lines = vec![Line::from(vec![BETTER, " the better move".dim()])];
+    if has_why {
+        lines.push(Line::from(vec![Span::styled("·", WHY), " what its win rests on".dim()]));
+    }
+    lines
 }
 
 /// Returns the part of `area` that the cells took, if there is room for any.

@@ -11,7 +11,7 @@ use ratatui::text::Line;
 use tokio::time::Instant;
 
 use super::view::View;
-use super::{Scene, Screen};
+use super::{Remarks, Scene, Screen};
 use crate::live_match::{LiveMatch, Update};
 use crate::{text, typed};
 
@@ -142,6 +142,7 @@ impl Prompt {
             status: self.status(game, link).bold(),
             notice: &self.notice,
             keys,
+            remarks: Remarks::default(),
         }
     }
 

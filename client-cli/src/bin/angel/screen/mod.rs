@@ -8,7 +8,7 @@ mod view;
 
 use std::io::{IsTerminal, stdout};
 
-use angel_protocol::{BySide, Player, Position, Side};
+use angel_protocol::{BySide, Cell, Player, Position, Side};
 use anyhow::{Context, Result};
 use crossterm::event::{DisableMouseCapture, EnableMouseCapture, Event, EventStream, KeyCode, KeyModifiers};
 use futures_util::StreamExt;
@@ -51,6 +51,18 @@ struct Scene<'a> {
     /// What just happened.
     notice: &'a str,
     keys: &'a str,
+    remarks: Remarks<'a>,
+}
+
+/// What a replay's analysis adds to a frame.
+#[derive(Default)]
+struct Remarks<'a> {
+    /// They go under the board.
+    lines: Vec<Line<'a>>,
+    /// A better move than the one that comes next.
+    better: Option<Cell>,
+    /// The cells that make it work.
+    why: &'a [Cell],
 }
 
 impl Screen {
@@ -90,11 +102,12 @@ impl Screen {
 
 fn draw(frame: &mut Frame, view: &mut View, scene: &Scene) {
     let space = if scene.position.rules().dimensions == 3 { "  < > layer  c cut" } else { "" };
-    let footer = [
+    let mut footer = scene.remarks.lines.clone();
+    footer.extend([
         scene.status.clone(),
         Line::from(text::safe(scene.notice)).yellow(),
         Line::from(format!("{}{space}  q quit", scene.keys)).dim(),
-    ];
+    ]);
     let width = usize::from(frame.area().width.max(1));
     let height: usize = footer.iter().map(|line| line.width().div_ceil(width).max(1)).sum();
     let [top, bottom] = Layout::vertical([Constraint::Fill(1), Constraint::Length(height as u16)]).areas(frame.area());
@@ -102,8 +115,9 @@ fn draw(frame: &mut Frame, view: &mut View, scene: &Scene) {
     let [left, right] = Layout::horizontal([Constraint::Fill(1), panel_width]).spacing(1).areas(top);
     let mover = if scene.you == scene.turn { scene.you } else { None };
     board::draw(frame.buffer_mut(), left, view, scene.position, mover);
+    board::draw_advice(frame.buffer_mut(), view, scene.remarks.better, scene.remarks.why);
     frame.render_widget(Paragraph::new(panel(view, scene)).wrap(Wrap { trim: false }), right);
-    frame.render_widget(Paragraph::new(footer.to_vec()).wrap(Wrap { trim: false }), bottom);
+    frame.render_widget(Paragraph::new(footer).wrap(Wrap { trim: false }), bottom);
 }
 
 fn panel<'a>(view: &View, scene: &Scene) -> Vec<Line<'a>> {
@@ -139,6 +153,9 @@ fn panel<'a>(view: &View, scene: &Scene) -> Vec<Line<'a>> {
         lines.push(Line::from(cut).bold());
     }
     lines.push(Line::default());
+    if scene.remarks.better.is_some() {
+        lines.extend(board::advice_legend(!scene.remarks.why.is_empty()));
+    }
     lines.extend(board::legend(rules));
     lines
 }

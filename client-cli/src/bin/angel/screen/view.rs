@@ -87,6 +87,17 @@ impl View {
         [cell[across] - corner[across], corner[up] - cell[up]]
     }
 
+    /// Where a cell's glyph is on the screen, if the cell is in the window and on its layer.
+    pub(super) fn on_screen(&self, cell: Cell) -> Option<(u16, u16)> {
+        let [column, row] = self.place(cell);
+        let [columns, rows] = self.size().map(i64::from);
+        let is_on_layer = cell.coordinates()[self.cut] == self.cursor[self.cut];
+        if !is_on_layer || !(0..columns).contains(&column) || !(0..rows).contains(&row) {
+            return None;
+        }
+        Some((self.grid.x + 2 * column as u16 + 1, self.grid.y + row as u16))
+    }
+
     /// Fits the window to a frame, and to where the angel now is.
     pub(super) fn settle(&mut self, grid: Rect, position: &Position) {
         self.grid = grid;
