@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { createInterface } from "node:readline";
@@ -18,6 +18,12 @@ export const PHONE = { viewport: { width: 375, height: 700 }, hasTouch: true, is
 
 const TARGET = process.env.CARGO_TARGET_DIR ?? new URL("../../target", import.meta.url).pathname;
 const BINARY = path.join(TARGET, "debug", "angel-server");
+
+/** What `angel solve` says of a position. */
+export function solve(rules, moves) {
+  const flags = ["--rules", JSON.stringify(rules), "--opening", JSON.stringify(moves), "--json"];
+  return JSON.parse(execFileSync(path.join(TARGET, "debug", "angel"), ["solve", ...flags], { encoding: "utf8" }));
+}
 
 export class Server {
   folder = mkdtempSync(path.join(tmpdir(), "angel-browser-"));
@@ -53,6 +59,15 @@ export class Server {
       encoding: "utf8",
       stdio: "pipe",
     }).trim();
+  }
+
+  /** Loads a record, which takes a restart. */
+  async import(record) {
+    const file = path.join(this.folder, "import.json");
+    writeFileSync(file, JSON.stringify(record));
+    await this.kill();
+    this.run("import", file);
+    await this.start();
   }
 
   async asHost(method, route, body) {

@@ -1,8 +1,5 @@
 // Matches that several tests and the screenshots start from.
 
-import { writeFileSync } from "node:fs";
-import path from "node:path";
-
 /** A northbound king flies straight at a wall that she could have gone round. */
 export const TRAPPED = {
   rules: "wall",
@@ -14,6 +11,14 @@ export const TRAPPED = {
     [2, 13],
     [1, 12],
   ],
+};
+
+/** The win changes hands at plies 5, 6 and 7, and she runs out of moves. */
+export const SEESAW = {
+  rules: { power: 1, escape: 7, rounds: 8 },
+  moves: "7,5 -1,-1 0,-7 -1,-2 -2,-3 -2,-1 -7,-4 -2,-2 -3,-2 -1,-3 -1,-4 -2,-4 -2,-5 -1,-5 -2,-6 0,-6"
+    .split(" ")
+    .map((cell) => cell.split(",").map(Number)),
 };
 
 /** Loads a match of about so many plies, nearly all of them blocks in a field north of the angel. */
@@ -35,10 +40,6 @@ export async function longMatch(server, plies) {
     plies,
     outcome: { winner: "angel", reason: "survived" },
   };
-  const file = path.join(server.folder, "long.json");
-  writeFileSync(file, JSON.stringify(record));
-  await server.kill();
-  server.run("import", file);
-  await server.start();
+  await server.import(record);
   return { path: `m/${record.match}`, moves };
 }

@@ -3,13 +3,14 @@
 import assert from "node:assert/strict";
 import { scenario } from "./harness.js";
 import { inspect, LOOKS } from "./looks.js";
-import { TRAPPED } from "./matches.js";
+import { SEESAW, TRAPPED } from "./matches.js";
 import { headline, press, sees } from "./steps.js";
 
 for (const [device, colorScheme] of LOOKS) {
   const { width } = device.viewport;
   scenario(`every page is accessible at ${width} pixels, ${colorScheme}`, async ({ server, visit }) => {
     const ended = await server.table({ ...TRAPPED, names: ["Ada", "Wolfgang Amadeus of the Far Nort"] });
+    const seesaw = await server.table(SEESAW);
     const live = await server.table({
       rules: "three-planes",
       moves: [
@@ -40,6 +41,7 @@ for (const [device, colorScheme] of LOOKS) {
       ["play", `m/${theorem.match}`, /ring/i],
       ["space", live.path, "2 of 3 planes used"],
       ["review", ended.path, "Legal moves"],
+      ["mistake", `${seesaw.path}?ply=5`, "The better move"],
       ["tour", "tour", "Three planes"],
       ["history", "history", "Devil won, trapped"],
     ];

@@ -58,11 +58,12 @@ scenario("a phone starts a game in one tap, and picks each move before it confir
   const match = await matchOf(phone);
   await headline(phone, "Your turn");
   const record = await server.get(`matches/${match}`);
-  assert.deepEqual([record.preset, record.players.devil.name], ["king", "house:casual-devil"]);
+  const { escape } = record.rules;
+  assert.equal(record.players.devil.name, "house:level-1-devil");
 
   const step = record.moves[0][0] > 0 ? -1 : 1;
   // The finger lands a cell too far, and still means the nearest move.
-  await phone.touchscreen.tap(...(await pointOf(phone, [2 * step, 0], 13)));
+  await phone.touchscreen.tap(...(await pointOf(phone, [2 * step, 0], escape)));
   assert.equal(await phone.getByLabel("Cell", { exact: true }).inputValue(), `${step}, 0`);
   assert.equal((await server.get(`matches/${match}`)).plies, 1);
   await button(phone, "Fly here").tap();
@@ -74,7 +75,7 @@ scenario("a phone starts a game in one tap, and picks each move before it confir
     [step, -1],
     [0, 0],
   ].find((cell) => !moves.some((made) => `${made}` === `${cell}`));
-  for (let taps = 0; taps < 2; taps++) await phone.touchscreen.tap(...(await pointOf(phone, next, 13)));
+  for (let taps = 0; taps < 2; taps++) await phone.touchscreen.tap(...(await pointOf(phone, next, escape)));
   await atPly(phone, 5);
   assert.deepEqual((await server.get(`matches/${match}`)).moves[3], next);
 
@@ -82,7 +83,7 @@ scenario("a phone starts a game in one tap, and picks each move before it confir
   await button(phone.getByRole("dialog"), "Resign").tap();
   await sees(phone, "The angel resigned.");
   await button(phone, "Rematch, sides swapped").tap();
-  assert.equal((await server.get(`matches/${await matchOf(phone, match)}`)).players.angel.name, "house:casual-angel");
+  assert.equal((await server.get(`matches/${await matchOf(phone, match)}`)).players.angel.name, "house:level-1-angel");
 });
 
 scenario("a whole match is played by keyboard alone, and read out", async ({ server, visit }) => {

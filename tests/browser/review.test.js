@@ -85,6 +85,7 @@ scenario("the analysis shows where a match was lost, and another try starts ther
   const suggestion = await server.get(`matches/${match}/suggestion?bot=random-angel&ply=${ply}`);
   await sees(page, `random-angel would play (${suggestion.at.join(", ")})`);
 
+  assert.ok(ply < seal.ply, "her last chance comes before she is sealed in");
   await press(page, "Play from here");
   await page.getByLabel("Bot", { exact: true }).selectOption("wall");
   await press(page, "Start");

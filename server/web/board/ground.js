@@ -4,6 +4,8 @@
 /** @import { Position } from "./position.js" */
 /** @import { Cell, Layer } from "../lib/types.js" */
 
+const STAR = new Path2D("M12 2l2.9 6.6 7.1.7-5.4 4.8 1.6 7L12 17.4 5.8 21l1.6-7L2 9.3l7.1-.7z");
+
 /**
  * The least of 1, 2, 5, 10, 20… cells that spans so many pixels.
  * @param {number} pixels
@@ -81,7 +83,28 @@ export function drawSpared(pen, position) {
 }
 
 /** @type {Record<string, Colour>} */
-const ROLE_COLOURS = { avoided: "avoided", plan: "plan", urgent: "devil" };
+const ROLE_COLOURS = { avoided: "avoided", plan: "plan", urgent: "devil", needed: "plan" };
+
+/** The roles that are drawn over the pieces, since they mark cells that a piece may cover. */
+export const isOverlay = (/** @type {Layer} */ { role }) => ["urgent", "better", "holding"].includes(role);
+
+/** A review's better move is a star, and the blocks that hold her get a rim. @param {Pen} pen @param {Layer} layer */
+export function drawOverlay(pen, layer) {
+  const { camera } = pen;
+  if (layer.role === "urgent") return drawLayer(pen, layer);
+  const cells = layer.boxes.map(([cell]) => cell).filter((cell) => camera.shows(cell, -camera.scale));
+  for (const cell of cells) {
+    const context = pen.ink("plan", 1, { width: 2.5 });
+    pen.tile(cell, -0.5);
+    if (layer.role === "holding") {
+      context.stroke();
+      continue;
+    }
+    context.fill();
+    pen.ink("board");
+    pen.glyph(STAR, camera.point(cell), camera.scale * 0.85);
+  }
+}
 
 /**
  * One layer of a sketch. Avoided ground is striped, a plan is outlined, and what is urgent is dashed.

@@ -2,7 +2,7 @@
 
 import { h } from "../lib/dom.js";
 import { Camera } from "./camera.js";
-import { drawEscape, drawGrid, drawLayer, drawSpared } from "./ground.js";
+import { drawEscape, drawGrid, drawLayer, drawOverlay, drawSpared, isOverlay } from "./ground.js";
 import { Pen } from "./pen.js";
 import { drawAngel, drawBlocks, drawGhost, drawReach, drawStrikes, drawTrail } from "./pieces.js";
 
@@ -31,12 +31,12 @@ export function paint(pen, { position, mover, layers, intent, cursor, flying }) 
   drawGrid(pen);
   if (position.rules.escape) drawEscape(pen, position.rules.escape);
   drawSpared(pen, position);
-  for (const layer of layers) if (layer.role !== "urgent") drawLayer(pen, layer);
+  for (const layer of layers) if (!isOverlay(layer)) drawLayer(pen, layer);
   drawReach(pen, position, mover === "angel");
   drawTrail(pen, position, angel);
   drawBlocks(pen, position);
   drawStrikes(pen, position);
-  for (const layer of layers) if (layer.role === "urgent") drawLayer(pen, layer);
+  for (const layer of layers) if (isOverlay(layer)) drawOverlay(pen, layer);
   if (camera.shows(position.angel, -4 * camera.scale)) {
     const depth = camera.depth(position.angel);
     const isCovered = position.hits(camera.cell(position.angel[camera.across], position.angel[camera.up])) > 0;

@@ -53,7 +53,7 @@ function item(contest) {
 export async function openNewContest() {
   const name = h("input", { required: true, maxlength: 80 });
   const [format, hint] = [segmented("Format", FORMATS, "round_robin"), h("p", { class: "muted" })];
-  const [game, clock] = [rulesForm(await presets(), "king"), clockForm()];
+  const [game, clock] = [rulesForm(await presets()), clockForm()];
   const rounds = h("input", { type: "number", min: 1, max: 15, placeholder: "as needed" });
   const opening = h("input", { type: "number", min: 0, max: 100, value: 0, required: true });
   const wait = h("input", { type: "number", min: 1, max: 604_800, value: 60, required: true });

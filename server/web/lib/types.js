@@ -10,7 +10,7 @@
 /** @typedef {{ id: string, name: string, bot: boolean }} Player */
 /** @typedef {{ winner: Side | null, reason: string }} Outcome */
 /** @typedef {{ per_move_ms: number } | { initial_ms: number, increment_ms: number }} Clock */
-/** @typedef {{ name: string, description: string, rules: Rules }} Preset */
+/** @typedef {{ name: string, description: string, rules: Rules, winner: Side | null, fair: boolean }} Preset */
 /** @typedef {{ version: string, public_url: string | null, closed: boolean }} ServerInfo */
 /** @typedef {{ id: string, round: number, pairing: number, leg: number }} Fixture */
 /** @typedef {{ label: string, role: string, boxes: Cell[][], lines: number[][][] }} Layer */
@@ -52,7 +52,7 @@
 /**
  * @typedef {Heading & {
  *   you: Side | null, moves: Cell[] | null, ply: number, turn: Side | null,
- *   time_ms: Record<Side, number>, paused: boolean, reserved_for?: Player,
+ *   time_ms: Record<Side, number>, paused: boolean, reserved_for?: Player, imported?: boolean,
  * }} State
  */
 
@@ -76,6 +76,7 @@
  * @property {string | null} guarantee
  * @property {string} preset
  * @property {boolean} sketches
+ * @property {number | null} [level]
  * @property {string} [fit]
  * @property {string} [needs]
  */

@@ -1,6 +1,6 @@
 // The game's facts, put into words.
 
-/** @import { Cell, Clock, Heading, Intervention, Player, Rules, Side } from "./types.js" */
+/** @import { Cell, Clock, Heading, Intervention, Player, Preset, Rules, Side } from "./types.js" */
 
 /** @type {Side[]} */
 export const SIDES = ["angel", "devil"];
@@ -51,6 +51,12 @@ export function gameName({ rules, preset }) {
   if (rules.escape) traits.push(`escape ${rules.escape}`);
   if (rules.dimensions === 3) traits.push("3D");
   return preset ?? traits.join(", ");
+}
+
+/** Who wins a preset with best play; empty if nobody knows. @param {Preset} preset */
+export function valueText({ winner, fair }) {
+  if (!winner) return "";
+  return `With best play the ${winner} wins${fair ? ", but only just" : ""}.`;
 }
 
 /** @param {Rules} rules */

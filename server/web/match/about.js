@@ -3,12 +3,12 @@
 import { apiUrl } from "../lib/api.js";
 import { h, update } from "../lib/dom.js";
 import { matchPath, publicLink } from "../lib/links.js";
-import { clockText, count, gameName, houseName, rulesText, SIDES } from "../lib/words.js";
+import { clockText, count, gameName, houseName, rulesText, SIDES, valueText } from "../lib/words.js";
 import { promiseText } from "../ui/bot-picker.js";
 import { openDialog } from "../ui/dialog.js";
 import { shareBox } from "../ui/share.js";
 
-/** @import { Bot, Rules, Side } from "../lib/types.js" */
+/** @import { Bot, Preset, Rules, Side } from "../lib/types.js" */
 /** @import { Feed } from "./feed.js" */
 /** @import { Playhead } from "./playhead.js" */
 
@@ -31,8 +31,9 @@ function tipText({ devil, escape, dimensions }, you) {
  * @param {Feed} feed
  * @param {Playhead} playhead
  * @param {Bot[]} bots With their fit to the match's rules.
+ * @param {Preset | undefined} preset
  */
-export function about(feed, playhead, bots) {
+export function about(feed, playhead, bots, preset) {
   const element = h("section", { class: "about stack tight", "aria-label": "About this match" });
 
   function share() {
@@ -66,6 +67,7 @@ export function about(feed, playhead, bots) {
         "p",
         { class: "muted" },
         `${angel} ${devil}`,
+        given === 0 && preset && ` ${valueText(preset)}`,
         given > 0 && ` It began from an opening of ${count(given, "ply", "plies")}.`,
       ),
       seated.map((bot) =>

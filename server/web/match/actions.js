@@ -3,6 +3,7 @@
 import { sideOf } from "../board/position.js";
 import { h, update } from "../lib/dom.js";
 import { inbox } from "../lib/inbox.js";
+import { levelText, opponentAt, reachLevel } from "../lib/ladder.js";
 import { enterMatch, matchPath, publicLink } from "../lib/links.js";
 import { socket } from "../lib/socket.js";
 import { recall } from "../lib/storage.js";
@@ -13,14 +14,15 @@ import { actionButton, dismiss } from "../ui/notices.js";
 import { shareBox } from "../ui/share.js";
 
 /** @import { Child } from "../lib/dom.js" */
-/** @import { Bot, Side } from "../lib/types.js" */
+/** @import { Bot, Preset, Side } from "../lib/types.js" */
 /** @import { Feed } from "./feed.js" */
 
 /**
  * @param {Feed} feed
  * @param {Bot[]} bots
+ * @param {Preset | undefined} preset
  */
-export function actions(feed, bots) {
+export function actions(feed, bots, preset) {
   const element = h("section", { class: "actions", "aria-label": "Actions" });
   const ask = (/** @type {string} */ type) => () => socket.request({ type, match: feed.id });
   const invitation = shareBox("Invitation link", publicLink(matchPath(feed.id)), { qr: true });
@@ -85,8 +87,10 @@ export function actions(feed, bots) {
       const twin = twins.find((name) =>
         bots.some((bot) => bot.name === name && bot.side === you && bot.fit !== "declines"),
       );
+      const next = nextLevel();
       return [
-        actionButton("Play again", start(you, { house }), "primary"),
+        next && actionButton(`Next: ${levelText(next.level)}`, start(you, { house: next.name }), "primary"),
+        actionButton("Play again", start(you, { house }), next ? undefined : "primary"),
         twin && actionButton("Rematch, sides swapped", start(otherSide(you), { house: twin })),
       ];
     }
@@ -103,7 +107,24 @@ export function actions(feed, bots) {
     return [h("p", { role: "alert" }, `${opponent.name} offers a rematch, with you as the ${offer.side}.`), ...buttons];
   }
 
-  const draw = () => update(element, choices());
+  /** The bot one level up, once the viewer has beaten a level from the empty board. */
+  function nextLevel() {
+    const { you, outcome, players, given } = feed.state;
+    if (!you || outcome?.winner !== you || given > 0) return null;
+    const beaten = bots.find(({ name }) => name === houseName(players[otherSide(you)]));
+    if (!beaten?.level) return null;
+    const level = beaten.level + 1;
+    const bot = opponentAt(bots, you, level);
+    return bot ? { name: bot.name, level } : null;
+  }
+
+  function draw() {
+    const next = nextLevel();
+    // A win in a lopsided game says nothing of the player's level.
+    if (next && feed.state.you && preset?.fair) reachLevel(feed.state.you, next.level);
+    update(element, choices());
+  }
+
   // The shell posts a notice of each challenge; drawing a moment later lets a rematch take that one back.
   inbox.onChange(() => queueMicrotask(draw));
   return { element, draw };

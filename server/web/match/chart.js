@@ -45,7 +45,7 @@ export function chart({ points, step, estimated }, moments) {
     flag.style.left = `${x(ply)}%`;
     return flag;
   });
-  const readout = h("ul", { class: "legend readout" });
+  const readout = h("ul", { class: "legend" });
 
   /** @param {number} ply */
   function draw(ply) {

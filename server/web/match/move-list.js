@@ -5,6 +5,7 @@ import { h } from "../lib/dom.js";
 import { interventionText } from "../lib/words.js";
 
 /** @import { Feed } from "./feed.js" */
+/** @import { Mistake } from "./lessons.js" */
 /** @import { Playhead } from "./playhead.js" */
 
 /** The list holds the playhead's stretch of this many plies, and the stretch on either side. */
@@ -13,26 +14,34 @@ const STRETCH = 100;
 /**
  * @param {Feed} feed
  * @param {Playhead} playhead
+ * @param {{ mistakes: () => Mistake[] | undefined, choose: (ply: number) => void }} review
  */
-export function moveList(feed, playhead) {
+export function moveList(feed, playhead, review) {
   const element = h("ol", { class: "moves", "aria-label": "Moves", tabindex: 0 });
   /** The buttons of the plies from `first` on. @type {HTMLElement[]} */
   let buttons = [];
-  let [first, interventions, timeline] = [0, feed.interventions, feed.timeline];
+  let first = 0;
+  /** What the list was built from. It is built anew when any of these is replaced. @type {unknown[]} */
+  let sources = [];
   /** @type {HTMLElement | undefined} */
   let current;
 
   /** @param {number} ply */
   function addPly(ply) {
     const { rules, given } = feed.state;
-    const [side, cell] = [sideOf(rules, ply), timeline.moves[ply]];
+    const side = sideOf(rules, ply);
+    const cell = feed.timeline.moves[ply].join(", ");
+    const isMistake = review.mistakes()?.some((mistake) => mistake.ply === ply);
     const attributes = {
       class: side,
       tabindex: -1,
-      "aria-label": `${side} ${cell.join(", ")}`,
-      onclick: () => playhead.seek(ply + 1),
+      "aria-label": `${side} ${cell}${isMistake ? ", a mistake" : ""}`,
+      onclick() {
+        review.choose(ply);
+        playhead.seek(ply + 1);
+      },
     };
-    const button = h("button", attributes, cell.join(", "));
+    const button = h("button", attributes, cell, isMistake && h("span", { class: "mistake" }, "?"));
     if (ply % (rules.blocks + 1) === 0 || !element.lastElementChild?.matches(".round")) {
       element.append(
         h("li", { class: "round" }, h("span", { class: "muted" }, Math.floor(ply / (rules.blocks + 1)) + 1), h("div")),
@@ -46,14 +55,17 @@ export function moveList(feed, playhead) {
 
   /** @param {number} ply */
   function addInterventions(ply) {
-    const deeds = interventions.filter((intervention) => intervention.ply === ply);
+    const deeds = feed.interventions.filter((intervention) => intervention.ply === ply);
     element.append(...deeds.map((deed) => h("li", { class: "note" }, interventionText(deed))));
   }
 
   function draw() {
     const start = Math.max(0, Math.floor(playhead.ply / STRETCH) - 1) * STRETCH;
-    if (start !== first || interventions !== feed.interventions || timeline !== feed.timeline) {
-      [buttons, first, interventions, timeline] = [[], start, feed.interventions, feed.timeline];
+    const latest = [start, feed.interventions, feed.timeline, review.mistakes()];
+    if (latest.some((source, index) => source !== sources[index])) {
+      sources = latest;
+      first = start;
+      buttons = [];
       element.replaceChildren();
       addInterventions(first);
     }
@@ -62,7 +74,8 @@ export function moveList(feed, playhead) {
     const wanted = buttons[playhead.ply - 1 - first];
     if (wanted === current) return;
     current?.removeAttribute("aria-current");
-    (current = wanted)?.setAttribute("aria-current", "step");
+    current = wanted;
+    current?.setAttribute("aria-current", "step");
     scroll();
   }
 

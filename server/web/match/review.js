@@ -1,31 +1,23 @@
-// After the end: where the match was lost, what a bot would have played, and another try from any ply.
+// After the end: who was winning when, what went wrong and why, and another try from before it.
 
 import { get } from "../lib/api.js";
-import { h, update } from "../lib/dom.js";
-import { cellText, count, otherSide } from "../lib/words.js";
+import { fill, h, update } from "../lib/dom.js";
+import { houseName, otherSide } from "../lib/words.js";
 import { openNewMatch } from "../ui/new-match.js";
 import { actionButton } from "../ui/notices.js";
+import { adviser } from "./adviser.js";
 import { chart } from "./chart.js";
+import { lessonsOf } from "./lessons.js";
 import { legend } from "./reasoning.js";
+import { valueBar } from "./value-bar.js";
 
-/** @import { Bot, Cell, Layer, Side } from "../lib/types.js" */
+/** @import { Bot, Cell, Layer } from "../lib/types.js" */
 /** @import { Feed } from "./feed.js" */
+/** @import { Analysis, Lesson } from "./lessons.js" */
 /** @import { Playhead } from "./playhead.js" */
-
-/**
- * @typedef {object} Analysis
- * @property {import("./chart.js").Chart} chart
- * @property {{ ply: number | null, exact: boolean, cells: number, region: Cell[][] }} seal
- * @property {{ winner: Side, ply: number, exact: boolean, instead: Alternative | null } | null} forced
- */
-/** @typedef {{ ply: number, played: Cell, at: Cell, wins: boolean, rounds: number }} Alternative */
-/** @typedef {{ ply: number, label: string, text: string, cell?: Cell }} Moment */
 
 /** The reasons for which the last position leaves nothing to play. */
 const BY_THE_RULES = ["escaped", "survived", "confined", "trapped"];
-
-/** @param {string} label @param {string} role @param {Cell[][]} boxes @returns {Layer} */
-const layer = (label, role, boxes) => ({ label, role, boxes, lines: [] });
 
 /**
  * @param {Feed} feed
@@ -34,129 +26,125 @@ const layer = (label, role, boxes) => ({ label, role, boxes, lines: [] });
  * @param {{ track: HTMLElement, reveal: (cell: Cell) => void, onChange: () => void }} page
  */
 export function review(feed, playhead, bots, { track, reveal, onChange }) {
-  const [findings, key] = [h("div", { class: "findings" }), h("div")];
-  const adviser = h("select", { "aria-label": "Bot to ask" });
-  const asking = h("div", { class: "row joined" }, adviser, actionButton("What would it play?", suggest));
-  const retry = actionButton("Play from here", () => {
-    const { ply, rules, turn } = feed.timeline.at(playhead.ply);
-    return openNewMatch({ side: feed.state.you ?? turn, from: { match: feed.id, ply, rules } });
+  const findings = h("div", { class: "findings" });
+  const key = h("div", { class: "key", "aria-live": "polite" });
+  const asking = adviser(feed, playhead, bots, (at) => {
+    reveal(at);
+    onChange();
   });
-  const element = h("section", { class: "review stack tight", "aria-label": "Review" }, findings, asking, key, retry);
+  const retryNote = h("span", { class: "muted" });
+  const retry = h("div", { class: "row joined" }, actionButton("Play from here", playAgain), retryNote);
+  const parts = [findings, key, retry, asking.element];
+  const element = h("section", { class: "review stack tight", "aria-label": "Review" }, parts);
   /** @type {Analysis | null} */
   let analysis = null;
-  /** @type {ReturnType<typeof chart> | null} */
-  let course = null;
-  /** @type {{ bot: string, ply: number, at: Cell } | null} */
-  let suggestion = null;
-  let requested = false;
+  /** @type {Lesson[]} */
+  let lessons = [];
+  /** The ply of the lesson that the viewer last asked for. */
+  let chosenPly = -1;
+  /** What is drawn along the slider. @type {{ draw: (ply: number) => void }[]} */
+  let charts = [];
+  let isRequested = false;
 
   async function analyse() {
-    requested = true;
-    update(findings, h("p", { class: "muted" }, "Analysing…"));
+    isRequested = true;
+    fill(findings, h("p", { class: "muted" }, "Analysing…"));
     try {
       analysis = /** @type {Analysis} */ (await get(`matches/${feed.id}/analysis`));
     } catch (refusal) {
-      const again = actionButton("Try again", analyse, "quiet");
-      return update(
-        findings,
-        h("p", { class: "muted" }, `No analysis. ${/** @type {Error} */ (refusal).message}`),
-        again,
-      );
+      const why = h("p", { class: "muted" }, `No analysis. ${/** @type {Error} */ (refusal).message}`);
+      fill(findings, why, actionButton("Try again", analyse, "quiet"));
+      return;
     }
-    const found = moments(analysis);
-    course = chart(
-      analysis.chart,
-      found.filter(({ cell }) => !cell),
-    );
+    lessons = lessonsOf(analysis);
+    const { seal } = analysis;
+    const isUnsure = seal.ply === null && !seal.exact;
+    const unsure = isUnsure && h("p", { class: "muted" }, "Whether she was sealed in is beyond the work limit.");
+    fill(findings, lessons.map(finding), unsure);
+
+    const values = valueBar(analysis, open);
+    const course = chart(analysis.chart, seal.ply === null ? [] : [{ ply: seal.ply, label: "Sealed in" }]);
+    track.before(values.element);
     track.prepend(course.element);
-    track.after(course.readout);
-    const unsure = analysis.seal.ply === null && !analysis.seal.exact;
-    update(
-      findings,
-      found.map(finding),
-      unsure && h("p", { class: "muted" }, "Whether she was sealed in is beyond the work limit."),
-    );
+    track.after(h("div", { class: "readout" }, values.readout, course.readout));
+    charts = [values, course];
     onChange();
   }
 
-  /** @param {Moment} moment */
-  function finding({ ply, label, text, cell }) {
-    const onclick = () => (playhead.seek(ply), cell && reveal(cell));
-    return h(
-      "button",
-      { type: "button", class: "quiet", onclick },
-      h("span", {}, h("strong", {}, `${label} at ply ${ply}.`), ` ${text}`),
-    );
+  /** @param {Lesson} lesson */
+  function finding({ ply, title, text, advice }) {
+    // A line must not break inside a cell.
+    const unbroken = text.replace(/, (?=-?\d)/g, ",\u00a0");
+    const words = h("span", {}, h("strong", { class: advice?.side }, title), ` ${unbroken}`);
+    return h("button", { type: "button", class: "quiet", onclick: () => open(ply) }, words);
   }
 
-  async function suggest() {
-    suggestion = await get(`matches/${feed.id}/suggestion`, { bot: adviser.value, ply: playhead.ply });
-    if (suggestion) reveal(suggestion.at);
-    onChange();
+  /** Goes to the position before a ply, and brings any better move into sight. @param {number} ply */
+  function open(ply) {
+    chosenPly = ply;
+    playhead.seek(ply);
+    const advice = adviceAt(ply)?.advice;
+    if (advice) reveal(advice.at);
   }
 
+  /** @param {number} ply */
+  const adviceAt = (ply) => lessons.find((lesson) => lesson.advice && lesson.ply === ply);
+
+  /** A better move stays on the board for the position after the worse one. */
+  function lessonOnBoard() {
+    const coming = adviceAt(playhead.ply);
+    const made = adviceAt(playhead.ply - 1);
+    return made?.ply === chosenPly ? made : (coming ?? made);
+  }
+
+  function isPlayedOut() {
+    return playhead.ply === playhead.end && BY_THE_RULES.includes(feed.state.outcome?.reason ?? "");
+  }
+
+  /** The lesson that another try begins before: the one on the board, or at the very end the loser's last. */
+  function lessonToRetry() {
+    if (!isPlayedOut()) return lessonOnBoard();
+    return lessons.findLast(({ advice }) => advice && advice.side !== feed.state.outcome?.winner);
+  }
+
+  function playAgain() {
+    const { ply, rules, turn } = feed.timeline.at(lessonToRetry()?.ply ?? playhead.ply);
+    const side = feed.state.you ?? turn;
+    const name = houseName(feed.state.players[otherSide(side)]) ?? undefined;
+    return openNewMatch({ side, name, from: { match: feed.id, ply, rules } });
+  }
+
+  /** @returns {Layer[]} */
   function layers() {
-    const { ply } = playhead;
-    const [seal, instead] = [analysis?.seal, analysis?.forced?.instead];
-    return [
-      seal && ply >= (seal.ply ?? Infinity) && layer("The region that she was sealed in", "avoided", seal.region),
-      instead?.ply === ply && layer(`The better move, ${cellText(instead.at)}`, "urgent", [[instead.at, instead.at]]),
-      suggestion?.ply === ply &&
-        layer(`${suggestion.bot} would play ${cellText(suggestion.at)}`, "plan", [[suggestion.at, suggestion.at]]),
-    ].flatMap((present) => present || []);
+    const shown = [...(lessonOnBoard()?.advice?.layers ?? []), ...asking.layers()];
+    const seal = analysis?.seal;
+    if (seal && seal.ply !== null && playhead.ply >= seal.ply) {
+      shown.push({ label: "The region that she was sealed in", role: "avoided", boxes: seal.region, lines: [] });
+    }
+    return shown;
   }
 
   function draw() {
-    const { outcome, ply: plies } = feed.state;
-    element.hidden = !outcome || plies === 0;
-    if (!outcome || element.hidden) return;
-    if (!requested) analyse();
-    const { ply, turn } = feed.timeline.at(playhead.ply);
-    const names = bots.filter(({ side, fit }) => side === turn && fit !== "declines").map(({ name }) => name);
-    if (adviser.dataset.side !== turn) {
-      // Stepping through a match alternates the sides; each keeps the bot that was chosen for it.
-      if (adviser.dataset.side) adviser.dataset[adviser.dataset.side] = adviser.value;
-      adviser.replaceChildren(
-        ...names.map((name) => h("option", { selected: name === (adviser.dataset[turn] ?? `sharp-${turn}`) }, name)),
-      );
-      adviser.dataset.side = turn;
-    }
-    asking.hidden = retry.hidden = ply === plies && BY_THE_RULES.includes(outcome.reason);
+    const { outcome, imported, ply: plies } = feed.state;
+    // An unfinished record from elsewhere is never played on.
+    element.hidden = !(outcome || imported) || plies === 0;
+    if (element.hidden) return;
+    if (!isRequested) analyse();
+    const lesson = lessonToRetry();
+    retry.hidden = isPlayedOut() && !lesson;
+    update(retryNote, lesson && `starts before ply ${lesson.ply}`);
+    asking.element.hidden = isPlayedOut();
+    asking.draw();
     update(key, legend(layers()));
-    course?.draw(ply);
+    for (const { draw } of charts) draw(playhead.ply);
   }
 
-  key.setAttribute("aria-live", "polite");
-  return { element, draw, layers };
-}
-
-/** @param {Analysis} analysis @returns {Moment[]} */
-function moments({ seal, forced }) {
-  const doubt = (/** @type {boolean} */ exact) =>
-    exact ? "" : " It may have been sooner: the search reached its work limit.";
-  /** @type {Moment[]} */
-  const found = [];
-  if (forced?.instead) {
-    const { ply, at, played, wins, rounds } = forced.instead;
-    const gain = wins ? "wins" : `holds out for at least ${count(rounds, "move")}`;
-    found.push({
-      ply,
-      cell: at,
-      label: "Last chance",
-      text: `For the ${otherSide(forced.winner)}, ${cellText(at)} ${gain}; ${cellText(played)} was played.`,
-    });
-  }
-  if (forced)
-    found.push({
-      ply: forced.ply,
-      label: "Forced",
-      text: `The ${forced.winner} wins against any defence.${doubt(forced.exact)}`,
-    });
-  if (seal.ply !== null)
-    found.push({
-      ply: seal.ply,
-      label: "Sealed in",
-      text: `She is held to ${count(seal.cells, "cell")}.${doubt(seal.exact)}`,
-    });
-  return found.sort((a, b) => a.ply - b.ply);
+  return {
+    element,
+    draw,
+    layers,
+    mistakes: () => analysis?.mistakes,
+    /** Keeps the lesson of this ply on the board once the ply is made. @param {number} ply */
+    choose: (ply) => void (chosenPly = ply),
+  };
 }

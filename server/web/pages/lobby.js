@@ -2,9 +2,10 @@
 
 import { diagram } from "../board/paint.js";
 import { Timeline } from "../board/position.js";
-import { bots } from "../lib/api.js";
+import { bots, presets } from "../lib/api.js";
 import { fill, h, update } from "../lib/dom.js";
 import { inbox } from "../lib/inbox.js";
+import { gameFor, levelReached, levelText, MASTER, opponentAt } from "../lib/ladder.js";
 import { socket } from "../lib/socket.js";
 import { clockText, gameName, otherSide, SIDES } from "../lib/words.js";
 import { icon } from "../ui/icons.js";
@@ -13,7 +14,7 @@ import { openExhibition, openNewMatch, playHouse } from "../ui/new-match.js";
 import { actionButton } from "../ui/notices.js";
 import { challengeButtons } from "../ui/usher.js";
 
-/** @import { Bot, Challenge, Lobby, Player, Rules } from "../lib/types.js" */
+/** @import { Bot, Challenge, Lobby, Player, Rules, Side } from "../lib/types.js" */
 
 /** The most matches in each public list. */
 const SHOWN = 8;
@@ -59,17 +60,26 @@ export default async function lobby(main) {
   inbox.onChange(draw);
   socket.on("lobby", (lobby) => ((latest = lobby), draw()));
   draw();
-  await Promise.all([socket.subscribe({ type: "lobby" }), bots().then((all) => fill(house, all.map(botCard)))]);
+  await Promise.all([socket.subscribe({ type: "lobby" }), bots().then((all) => fill(house, botCards(all)))]);
+}
+
+/** One tap starts a game that this side wins, at the level that the player has reached. @param {Side} side */
+function playButton(side) {
+  async function start() {
+    const [games, all] = await Promise.all([presets(), bots()]);
+    const opponent = opponentAt(all, side, levelReached(side));
+    await playHouse(opponent?.name ?? `casual-${otherSide(side)}`, gameFor(games, side).name);
+  }
+  const name = `Play as the ${side}`;
+  const level = h("small", { id: `level-${side}` }, levelText(levelReached(side)));
+  const button = actionButton([icon(side), h("span", {}, name, level)], start, `primary ${side}`);
+  button.ariaLabel = name;
+  button.setAttribute("aria-describedby", level.id);
+  return button;
 }
 
 function hero() {
-  const plays = SIDES.map((side) => {
-    return actionButton(
-      [icon(side), `Play as the ${side}`],
-      () => playHouse(`casual-${otherSide(side)}`, "king"),
-      `primary ${side}`,
-    );
-  });
+  const plays = SIDES.map(playButton);
   const more = [
     actionButton("Invite a friend", () => openNewMatch({ opponent: "link" })),
     actionButton("New match", () => openNewMatch()),
@@ -172,14 +182,44 @@ function onlineItem(player) {
   return h("li", { class: "item" }, playerLink(player), challenge);
 }
 
-/** @param {Bot} bot */
-function botCard({ name, side, description, guarantee, source, preset }) {
-  const play = actionButton("Play", () => openNewMatch({ name, preset, side: otherSide(side) }));
-  play.ariaLabel = `Play ${name}`;
+/** A side's levels share one card. @param {Bot[]} all */
+function botCards(all) {
+  const ladders = SIDES.map((side) =>
+    ladderCard(
+      side,
+      all.filter((bot) => bot.side === side && bot.level),
+    ),
+  );
+  return [...ladders, ...all.filter(({ level }) => !level).map(botCard)];
+}
+
+/** @param {Side} side @param {Bot[]} ladder */
+function ladderCard(side, ladder) {
+  const rungs = ladder.toSorted((a, b) => Number(a.level) - Number(b.level));
+  const buttons = rungs.map((bot) => challengeButton(bot, bot.level === MASTER ? "Master" : String(bot.level)));
   return h(
     "li",
     { class: "card stack tight" },
-    h("div", { class: "row" }, emblem(side), h("h3", {}, name), play),
+    h("div", { class: "row" }, emblem(side), h("h3", {}, `The ${side}, by level`)),
+    h("p", {}, "Each level makes fewer mistakes than the one before. The master never lets a proved win go."),
+    h("div", { class: "row rungs" }, buttons),
+  );
+}
+
+/** @param {Bot} bot @param {string} label */
+function challengeButton({ name, side, preset }, label) {
+  const button = actionButton(label, () => openNewMatch({ name, preset, side: otherSide(side) }));
+  button.ariaLabel = `Play ${name}`;
+  return button;
+}
+
+/** @param {Bot} bot */
+function botCard(bot) {
+  const { name, side, description, guarantee, source } = bot;
+  return h(
+    "li",
+    { class: "card stack tight" },
+    h("div", { class: "row" }, emblem(side), h("h3", {}, name), challengeButton(bot, "Play")),
     h("p", {}, description),
     h("p", {}, guarantee ? [h("strong", {}, "Proved to win: "), guarantee] : h("strong", {}, "No guarantee.")),
     h("p", { class: "muted" }, source),

@@ -1,7 +1,7 @@
 // One match: to join, play, watch or replay. The feed and the playhead hold the state; every part draws from them.
 
 import { Board } from "../board/board.js";
-import { bots as houseBots } from "../lib/api.js";
+import { bots as houseBots, presets } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { about } from "../match/about.js";
 import { actions } from "../match/actions.js";
@@ -18,7 +18,8 @@ import { status } from "../match/status.js";
 export default async function match(main, id) {
   const feed = await Feed.open(id);
   // The labels are an extra: a match can be played without them.
-  const bots = await houseBots(feed.state.rules).catch(() => []);
+  const [bots, games] = await Promise.all([houseBots(feed.state.rules).catch(() => []), presets().catch(() => [])]);
+  const preset = games.find(({ name }) => name === feed.state.preset);
   const playhead = new Playhead(feed);
   const news = status(feed);
   const board = new Board(feed.timeline.at(playhead.ply), (cell) => {
@@ -29,12 +30,18 @@ export default async function match(main, id) {
   const thoughts = reasoning(feed, playhead, bots, draw);
   const lessons = review(feed, playhead, bots, {
     track: replay.track,
-    reveal: (cell) => board.reveal(cell),
+    reveal(cell) {
+      board.reveal(cell);
+      // On a phone, the review lies below the board.
+      board.element.scrollIntoView({ block: "nearest" });
+    },
     onChange: draw,
   });
-  const [players, choices] = [seats(feed), actions(feed, bots)];
-  const details = [thoughts, lessons, moveList(feed, playhead), about(feed, playhead, bots)];
-  let [lastPly, queued] = [feed.state.ply, false];
+  const players = seats(feed);
+  const choices = actions(feed, bots, preset);
+  const details = [thoughts, lessons, moveList(feed, playhead, lessons), about(feed, playhead, bots, preset)];
+  let lastPly = feed.state.ply;
+  let queued = false;
 
   function render() {
     const { you, turn, ply, status: stage } = feed.state;

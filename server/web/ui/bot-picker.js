@@ -1,6 +1,8 @@
 // A choice among one side's house bots, with an honest word on how the chosen one stands to the rules.
 
-import { field, h, update } from "../lib/dom.js";
+import { field, fill, h, update } from "../lib/dom.js";
+import { levelReached } from "../lib/ladder.js";
+import { otherSide } from "../lib/words.js";
 
 /** @import { Bot, Side } from "../lib/types.js" */
 
@@ -16,6 +18,24 @@ export function promiseText({ fit, needs, guarantee }, fromOpening) {
   return fromOpening ? "No guarantee: its proof starts from the empty board." : "Proved to win under these rules.";
 }
 
+/** Bots as the options of a select, in groups. Those that decline the rules come last. @param {Bot[]} bots */
+export function botOptions(bots) {
+  const able = bots.filter(({ fit }) => fit !== "declines");
+  const groups = {
+    "Levels, easiest first": able.filter(({ level }) => level).sort((a, b) => Number(a.level) - Number(b.level)),
+    "Other strategies": able.filter(({ level }) => !level),
+    "Not for these rules": bots.filter(({ fit }) => fit === "declines"),
+  };
+  const filled = Object.entries(groups).filter(([, members]) => members.length > 0);
+  return filled.map(([label, members]) =>
+    h(
+      "optgroup",
+      { label },
+      members.map(({ name }) => h("option", {}, name)),
+    ),
+  );
+}
+
 /**
  * @param {string} label
  * @param {{ chosen?: string, fromOpening?: boolean }} wishes
@@ -23,8 +43,13 @@ export function promiseText({ fit, needs, guarantee }, fromOpening) {
 export function botPicker(label, { chosen, fromOpening = false } = {}) {
   /** @type {Bot[]} */
   let offered = [];
-  const select = h("select", { onchange: describe });
+  const select = h("select", { onchange: choose });
   const about = h("p", { class: "muted" });
+
+  function choose() {
+    chosen = select.value;
+    describe();
+  }
 
   function describe() {
     const bot = offered.find(({ name }) => name === select.value);
@@ -39,14 +64,13 @@ export function botPicker(label, { chosen, fromOpening = false } = {}) {
      * @param {Side} side
      */
     offer(bots, side) {
-      offered = bots.filter((bot) => bot.side === side);
-      const names = offered.map(({ name }) => name);
-      const kept = [select.value, chosen, `casual-${side}`].find((name) => name && names.includes(name));
-      update(
-        select,
-        names.map((name) => h("option", {}, name)),
-      );
-      select.value = kept ?? names[0];
+      // A ladder that cannot play these rules is left out whole, unless one of its bots was asked for.
+      const isUseless = (/** @type {Bot} */ bot) => bot.level && bot.fit === "declines" && bot.name !== chosen;
+      offered = bots.filter((bot) => bot.side === side && !isUseless(bot));
+      const wanted = offered.find(({ name }) => name === chosen);
+      const suited = offered.find(({ level }) => level === levelReached(otherSide(side)));
+      fill(select, botOptions(offered));
+      select.value = (wanted ?? suited)?.name ?? `casual-${side}`;
       describe();
     },
   };

@@ -41,7 +41,7 @@ export const playHouse = (house, preset) => enterMatch({ type: "create", rules: 
  * @param {{ match: string, ply: number, rules: Rules }} [wishes.from] A position to begin from.
  */
 export async function openNewMatch(wishes = {}) {
-  const { preset = "king", from } = wishes;
+  const { preset, from } = wishes;
   const side = segmented(
     "You play",
     [
@@ -110,7 +110,7 @@ export async function exhibit(rules, exhibition, opening) {
 }
 
 export async function openExhibition() {
-  const game = rulesForm(await presets(), "king");
+  const game = rulesForm(await presets());
   const pickers = { angel: botPicker("Angel"), devil: botPicker("Devil") };
   const pace = segmented(
     "Pace",

@@ -1,7 +1,7 @@
 // The controls that choose a game and a clock. The server judges what they give.
 
 import { field, h, options } from "../lib/dom.js";
-import { ANGELS, capital, clockText, DEVILS, rulesText } from "../lib/words.js";
+import { ANGELS, capital, clockText, DEVILS, rulesText, valueText } from "../lib/words.js";
 
 /** @import { Clock, Preset, Rules, Side } from "../lib/types.js" */
 
@@ -12,14 +12,36 @@ const choice = (texts) =>
 /** @param {import("../lib/dom.js").Attributes} attributes */
 const number = (attributes = {}) => h("input", { type: "number", min: 1, required: true, ...attributes });
 
+/** Presets as the options of a select, each with its value, and the fair ones first. @param {Preset[]} presets */
+function presetOptions(presets) {
+  /** @param {string} label @param {Preset[]} members */
+  function group(label, members) {
+    const choices = members.map(({ name, winner }) => [
+      name,
+      winner ? `${name} · the ${winner} can force a win` : name,
+    ]);
+    return h("optgroup", { label }, options(choices));
+  }
+  return [
+    group(
+      "Fair games",
+      presets.filter(({ fair }) => fair),
+    ),
+    group(
+      "Other games",
+      presets.filter(({ fair }) => !fair),
+    ),
+  ];
+}
+
 /**
  * A choice of preset, with every rule open to change beneath it. Its element sends `change` events.
  * @param {Preset[]} presets
- * @param {string} chosen
+ * @param {string} [chosen] By default, the first fair game.
  */
 export function rulesForm(presets, chosen) {
-  const names = presets.map(({ name }) => [name, name]);
-  const preset = h("select", { onchange: load }, options([...names, ["", "your own rules"]], chosen));
+  const preset = h("select", { onchange: load }, presetOptions(presets), options([["", "your own rules"]]));
+  if (chosen) preset.value = chosen;
   const about = h("p", { class: "muted" });
   const power = h("input", {
     required: true,
@@ -64,8 +86,9 @@ export function rulesForm(presets, chosen) {
 
   function describe() {
     planesField.hidden = planes.disabled = devil.value !== "planes";
-    const description = presets.find(({ name }) => name === preset.value)?.description;
-    about.textContent = description ?? Object.values(rulesText(read())).join(" ");
+    const named = presets.find(({ name }) => name === preset.value);
+    const sentences = named ? [named.description, valueText(named)] : Object.values(rulesText(read()));
+    about.textContent = sentences.join(" ");
   }
 
   /** @returns {Rules} */
