@@ -171,7 +171,7 @@ pub(crate) fn action(action: Action) -> String {
         Action::AddTime { side, ms } => format!("the host added {} to the {side}'s clock", clock(ms)),
         Action::Adjudicate { winner } => format!("the host gave the match to the {winner}"),
         Action::Abort => "the host aborted the match".into(),
-        _ => "the host stepped in".into(),
+        Action::Unknown | _ => "the host stepped in".into(),
     }
 }
 
