@@ -14,7 +14,8 @@ fn main() -> std::io::Result<()> {
         println!("cargo::rerun-if-changed=web");
     }
     let out = PathBuf::from(std::env::var_os("OUT_DIR").expect("Cargo sets it"));
-    std::fs::write(out.join("sqlite_migrations.rs"), list(folder)?)
+    std::fs::write(out.join("sqlite_migrations.rs"), list(folder)?)?;
+    std::fs::write(out.join("postgres_migrations.rs"), list(&folder.join("postgres"))?)
 }
 
 /// The `.sql` files in a folder, as Rust for a slice of versions, descriptions and texts.

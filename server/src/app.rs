@@ -43,7 +43,9 @@ impl App {
         let memory = Arc::new(Memory::new(config.memory_mb));
         let uptime = Arc::new(Uptime::new());
 
-        let (store, shutdown) = Store::open(&config.database, metrics.clone(), crate::ratings::RULE).await?;
+        let sharing = config.sharing()?;
+        anyhow::ensure!(sharing == store::Sharing::Alone, "this version cannot yet run several nodes");
+        let (store, shutdown) = Store::open(&config.database, sharing, metrics.clone(), crate::ratings::RULE).await?;
         let bus = Arc::new(Bus::default());
         let registry = Arc::new(Registry::default());
 
@@ -111,7 +113,13 @@ impl App {
 
     /// Starts the background work. No clock runs before this.
     pub(crate) fn start(&self) {
-        let http::Services { tasks, matches, lobby, contests, sockets, limits, .. } = &self.services;
+        let http::Services { tasks, matches, lobby, contests, sockets, limits, store, .. } = &self.services;
+        tasks.supervise("renews the lease", &Arc::new(store.clone()), async |store| {
+            loop {
+                tokio::time::sleep(store::LEASE / 4).await;
+                let _ = store.renew().await;
+            }
+        });
         tasks.supervise("keeps the time", &self.uptime, Uptime::keep_running);
         tasks.supervise("follows storage", matches, Matches::follow_storage);
         tasks.supervise("publishes the lobby", lobby, Lobby::publish);

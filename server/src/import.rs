@@ -9,7 +9,7 @@ use angel_protocol::{Match, Record, RecordReader, Side};
 use anyhow::{Context, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::store::Store;
+use crate::store::{Sharing, Store};
 use crate::{Database, ratings};
 
 /// Matches share a commit until they have this many events.
@@ -23,7 +23,7 @@ const MAX_NAME_BYTES: usize = 512;
 pub async fn import(database: &Database, files: &[PathBuf]) -> anyhow::Result<()> {
     // A mistyped name should not leave a new database behind.
     let size: u64 = files.iter().map(|path| open(path).map(|(_, size)| size)).sum::<anyhow::Result<_>>()?;
-    let (store, shutdown) = Store::open(database, Arc::default(), ratings::RULE).await?;
+    let (store, shutdown) = Store::open(database, Sharing::Alone, Arc::default(), ratings::RULE).await?;
     let style = ProgressStyle::with_template("importing {wide_bar} {bytes}/{total_bytes} {eta}")?;
     let progress = ProgressBar::new(size).with_style(style);
     let mut import = Import { store: &store, progress, added: 0, known: 0, refused: 0 };

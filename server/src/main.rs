@@ -28,10 +28,15 @@ struct Arguments {
 enum Command {
     /// Print the token that the host's controls need
     HostToken,
-    /// Write a consistent copy of the database, also while the server runs
+    /// Write a consistent copy of the database as an SQLite file, also while the server runs
     Backup {
         /// The new file
         copy: PathBuf,
+    },
+    /// Fill an empty database from an SQLite file of this or any earlier release
+    Restore {
+        /// A backup, or the file of a server that is stopped
+        source: PathBuf,
     },
     /// Verify records and load them into the database, while the server is stopped
     Import {
@@ -70,6 +75,7 @@ async fn run(config: Config, command: Option<Command>) -> anyhow::Result<()> {
             Ok(())
         }
         Some(Command::Backup { copy }) => config.database.back_up(&copy).await,
+        Some(Command::Restore { source }) => config.database.restore(&source).await,
         Some(Command::Import { files }) => angel_server::import(&config.database, &files).await,
         Some(Command::Rehearse(rehearsal)) => rehearsal.run().await,
     }

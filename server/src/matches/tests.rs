@@ -31,7 +31,9 @@ impl Rig {
         let config = Config::parse_from(["angel-server", "--database", database.to_str().unwrap()]);
         let metrics = Arc::default();
         let (store, shutdown) =
-            Store::open(&config.database, Arc::clone(&metrics), crate::ratings::RULE).await.unwrap();
+            Store::open(&config.database, crate::store::Sharing::Alone, Arc::clone(&metrics), crate::ratings::RULE)
+                .await
+                .unwrap();
         let ports = Ports {
             store,
             metrics,

@@ -10,12 +10,12 @@ use super::matches::{MatchRow, rows_numbered};
 use super::sql::{Connection, Row, Sql};
 use super::sqlite::{self, Tails};
 use super::writer::Change;
-use super::{Result, Store, StoreError};
+use super::{Result, Store, StoreError, postgres};
 
 /// The most events in one run.
 pub(super) const RUN_EVENTS: usize = 1000;
 /// Every sequence number, and whatever a damaged row has in place of one.
-const WHOLE: Range<i64> = i64::MIN..i64::MAX;
+pub(super) const WHOLE: Range<i64> = i64::MIN..i64::MAX;
 
 /// A match's row and its events, not yet decoded: that is work for another thread.
 pub(crate) struct Log {
@@ -82,7 +82,7 @@ impl Run {
     }
 
     /// With the number of its match.
-    fn read(row: &Row) -> sqlx::Result<(i64, Run)> {
+    pub(super) fn read(row: &Row) -> sqlx::Result<(i64, Run)> {
         let run = Run { first: row.get("first")?, count: row.get("count")?, events: row.text_bytes("events")? };
         Ok((row.get("match")?, run))
     }
@@ -180,9 +180,7 @@ async fn read_runs(
     sequence: Range<i64>,
     tails: Vec<(i64, Run)>,
 ) -> sqlx::Result<HashMap<i64, Vec<Run>>> {
-    let query = match db {
-        Connection::Sqlite(_) => sqlite::select_runs(numbers, sequence),
-    };
+    let query = select_runs(db, numbers, sequence);
     let mut runs = HashMap::<i64, Vec<Run>>::new();
     for (number, run) in db.decoded(query, Run::read).await? {
         runs.entry(number).or_default().push(run);
@@ -196,15 +194,20 @@ async fn read_runs(
     Ok(runs)
 }
 
-/// Writes the log of a match that has none yet.
-pub(super) async fn insert(db: &mut Connection, number: i64, runs: Vec<Run>) -> sqlx::Result<()> {
-    for run in runs {
-        let statement = match db {
-            Connection::Sqlite(_) => sqlite::insert_run(number, run),
-        };
-        db.execute(statement).await?;
+/// A query for rows that [`Run::read`] takes, in order.
+pub(super) fn select_runs(db: &Connection, numbers: &[i64], sequence: Range<i64>) -> Sql {
+    match db {
+        Connection::Sqlite(_) => sqlite::select_runs(numbers, sequence),
+        Connection::Postgres(_) => postgres::select_runs(numbers, sequence),
     }
-    Ok(())
+}
+
+/// Writes the logs of matches that no room has yet. Each run comes with the number of its match.
+pub(super) async fn insert(db: &mut Connection, runs: Vec<(i64, Run)>) -> sqlx::Result<()> {
+    match db {
+        Connection::Sqlite(_) => sqlite::insert_runs(db, runs).await,
+        Connection::Postgres(_) => postgres::insert_runs(db, runs).await,
+    }
 }
 
 /// A row is not written for each ply, so the plies of a match under way are counted from its last event.
@@ -224,6 +227,7 @@ pub(super) async fn count_plies(db: &mut Connection, tails: &Tails, rows: &mut [
     let numbers = unknown.keys().copied().collect();
     let query = match db {
         Connection::Sqlite(_) => sqlite::select_last_events(numbers),
+        Connection::Postgres(_) => postgres::select_last_events(numbers),
     };
     for found in db.rows(query).await? {
         if let Some(row) = unknown.get_mut(&found.get("number")?) {
@@ -246,14 +250,14 @@ fn plies_after(event: Event) -> Option<u32> {
 pub(super) async fn length(db: &mut Connection, number: i64) -> sqlx::Result<i64> {
     let query = match db {
         Connection::Sqlite(_) => "SELECT coalesce(sum(count), 0) AS number FROM chunks WHERE match = $1",
+        Connection::Postgres(_) => "SELECT count(*) AS number FROM events WHERE match = $1",
     };
     Ok(db.number(Sql::new(query).bind(number)).await?.unwrap_or(0))
 }
 
 pub(super) async fn delete(db: &mut Connection, numbers: Vec<i64>) -> sqlx::Result<()> {
-    let statement = match db {
-        Connection::Sqlite(_) => "DELETE FROM chunks WHERE match = ANY($1)",
-    };
-    db.execute(Sql::new(statement).bind(numbers)).await?;
-    Ok(())
+    match db {
+        Connection::Sqlite(_) => sqlite::delete_chunks(db, numbers).await,
+        Connection::Postgres(_) => postgres::delete_events(db, numbers).await,
+    }
 }

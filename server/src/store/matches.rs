@@ -208,7 +208,7 @@ pub(super) async fn insert(
     .bind(summary.started_at);
     let number = db.number(insert).await?;
     if let Some(number) = number {
-        log::insert(db, number, runs).await?;
+        log::insert(db, runs.into_iter().map(|run| (number, run)).collect()).await?;
     }
     Ok(number)
 }

@@ -10,6 +10,10 @@ pub(super) fn sqlite() -> Migrator {
     migrator(include!(concat!(env!("OUT_DIR"), "/sqlite_migrations.rs")))
 }
 
+pub(super) fn postgres() -> Migrator {
+    migrator(include!(concat!(env!("OUT_DIR"), "/postgres_migrations.rs")))
+}
+
 fn migrator(list: &[Listed]) -> Migrator {
     let migration = |&(version, description, text): &Listed| {
         Migration::new(version, description.into(), MigrationType::Simple, text.into_sql_str(), false)

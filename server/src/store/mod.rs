@@ -1,17 +1,21 @@
-//! The database. All SQL is in this module, behind methods that take and give rows. It decides no policy.
+//! The database, SQLite or PostgreSQL. All SQL is in this module, behind methods that take and give rows. It decides no policy.
 //!
 //! A method that writes returns once its change is on disk. Every write goes through the one
 //! [`writer`], and reads use [`readers`] of their own, so neither waits for the other.
+//! Each query is written once, in [`sql`]. Only what must differ is in [`sqlite`] and [`postgres`].
 
 mod contests;
 mod database;
 mod delete;
 mod error;
 mod import;
+mod locks;
 mod log;
 mod matches;
 mod migrations;
+mod nodes;
 mod players;
+mod postgres;
 mod ratings;
 mod readers;
 mod search;
@@ -20,6 +24,7 @@ mod sql;
 mod sqlite;
 #[cfg(test)]
 mod tests;
+mod transfer;
 mod writer;
 
 use std::sync::Arc;
@@ -27,20 +32,26 @@ use std::sync::Arc;
 use futures_util::future::BoxFuture;
 use tokio::sync::{mpsc, oneshot, watch};
 use tokio::task::JoinHandle;
+use uuid::Uuid;
 
 use crate::fair::Owner;
 use crate::metrics::Metrics;
 pub(crate) use contests::{ContestRow, ContestRows, EntrantRow, LegRow, PairingRow};
+use database::Location;
 pub use database::{Database, host_token};
 pub(crate) use error::{Result, StoreError};
+use locks::Locks;
 pub(crate) use log::Log;
 pub(crate) use matches::{MatchRow, RunningClock, Terms};
+#[allow(unused_imports, reason = "nodes do not yet share a database")]
+pub(crate) use nodes::{LEASE, NodeId, NodeRow, Roster, Sharing};
+use postgres::Membership;
 pub(crate) use ratings::{RatingRule, Skill};
 use readers::{Priority, Readers};
 pub(crate) use search::{Cursor, Direction, Search};
 use sql::{Connection, Row, Sql};
 use sqlite::Tails;
-use writer::{Change, Write, Writer};
+use writer::{Change, Target, Write, Writer};
 
 /// A handle to the open database.
 #[derive(Clone)]
@@ -56,27 +67,47 @@ struct Shared {
     health: watch::Receiver<bool>,
     foreground: Readers,
     background: Readers,
+    /// On PostgreSQL there are none.
     tails: Tails,
+    membership: Membership,
+    locks: Locks,
+    database: Database,
+    installation: Uuid,
     rating_rule: RatingRule,
     host_token: String,
 }
 
-/// Closes the store. Until then it holds the lock that keeps other servers out.
+/// Closes the store. Until then it holds the lock that keeps other servers off an SQLite file.
 pub(crate) struct Shutdown {
     store: Store,
     stop: oneshot::Sender<()>,
     writer: JoinHandle<()>,
-    _lock: std::fs::File,
+    _lock: Option<std::fs::File>,
 }
 
 impl Store {
-    /// Locks the database, creating and migrating it as needed, and starts its writer.
+    /// Creates and migrates the database as needed, joins it as a node, and starts its writer.
     pub(crate) async fn open(
         database: &Database,
+        sharing: Sharing,
         metrics: Arc<Metrics>,
         rating_rule: RatingRule,
     ) -> anyhow::Result<(Store, Shutdown)> {
-        let (connection, lock) = database.file().open().await?;
+        let tails = Tails::default();
+        let mut membership = Membership::new(nodes::ONLY_NODE);
+        let (target, lock, installation, host_token) = match &database.location {
+            Location::Sqlite(file) => {
+                let (db, lock) = file.open().await?;
+                let target = sqlite::Target::new(db, tails.clone(), metrics.clone());
+                (Target::Sqlite(target), Some(lock), Uuid::nil(), file.host_token()?)
+            }
+            Location::Postgres(server) => {
+                let installation = server.migrate().await?;
+                let target = postgres::Target::open(server.clone(), sharing).await?;
+                membership = target.membership();
+                (Target::Postgres(target), None, installation.id, installation.host_token)
+            }
+        };
         let (writes, queue) = mpsc::channel(writer::QUEUE);
         let (healthy, health) = watch::channel(true);
         let (stop, stopped) = oneshot::channel();
@@ -85,11 +116,14 @@ impl Store {
             health,
             foreground: Readers::new(database, Priority::Foreground)?,
             background: Readers::new(database, Priority::Background)?,
-            tails: Tails::default(),
+            tails,
+            membership,
+            locks: Locks::default(),
+            database: database.clone(),
+            installation,
             rating_rule,
-            host_token: database.file().host_token()?,
+            host_token,
         };
-        let target = sqlite::Target::new(connection, shared.tails.clone(), metrics.clone());
         let writer = tokio::spawn(Writer::new(target, healthy, metrics).run(queue, stopped));
         let store = Store { shared: Arc::new(shared), owner: None };
         Ok((store.clone(), Shutdown { store, stop, writer, _lock: lock }))
@@ -165,7 +199,7 @@ impl Store {
 }
 
 impl Shutdown {
-    /// Finishes the queued writes and leaves the database as a single file.
+    /// Finishes the queued writes. It leaves SQLite as a single file, and gives up a node's lease.
     pub(crate) async fn finish(self) {
         self.store.shared.background.close().await;
         self.store.shared.foreground.close().await;

@@ -64,8 +64,7 @@ impl Readers {
         let idle = self.idle.clone();
         let task = self.runtime.as_ref().expect("the readers are alive").spawn(async move {
             let _turn = turn;
-            let reused = idle.lock().pop();
-            let mut db = match reused {
+            let mut db = match Connection::take_living(&idle).await {
                 Some(db) => db,
                 None => database.connect_to_read().await?,
             };

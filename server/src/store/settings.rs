@@ -33,6 +33,7 @@ impl Store {
             Box::pin(async move {
                 let bytes = match db {
                     Connection::Sqlite(_) => "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size",
+                    Connection::Postgres(_) => "SELECT pg_database_size(current_database())",
                 };
                 let query = Sql::new(format!("SELECT matches, ({bytes}) AS bytes FROM totals"));
                 let sizes =

@@ -5,11 +5,16 @@
 use std::fmt::Write;
 
 use angel_protocol::Timestamp;
+use futures_util::stream::BoxStream;
+use futures_util::{StreamExt, TryStreamExt};
+use parking_lot::Mutex;
 use serde::de::{DeserializeOwned, IntoDeserializer};
+use sqlx::postgres::PgRow;
 use sqlx::sqlite::SqliteRow;
-use sqlx::{Connection as _, Decode, Row as _, Sqlite, SqliteConnection, Type};
+use sqlx::{Connection as _, Decode, Postgres, Row as _, Sqlite, SqliteConnection, Type};
 use uuid::Uuid;
 
+use super::postgres::Link;
 use super::sqlite;
 
 /// A statement with its parameters.
@@ -32,10 +37,12 @@ pub(super) enum Value {
 
 pub(super) enum Connection {
     Sqlite(SqliteConnection),
+    Postgres(Link),
 }
 
 pub(super) enum Row {
     Sqlite(SqliteRow),
+    Postgres(PgRow),
 }
 
 impl Sql {
@@ -75,12 +82,30 @@ impl Connection {
     pub(super) async fn execute(&mut self, statement: Sql) -> sqlx::Result<u64> {
         match self {
             Connection::Sqlite(db) => Ok(sqlite::query(statement).execute(db).await?.rows_affected()),
+            Connection::Postgres(link) => link.execute(statement).await,
         }
     }
 
     pub(super) async fn rows(&mut self, query: Sql) -> sqlx::Result<Vec<Row>> {
         match self {
             Connection::Sqlite(db) => sqlite::query(query).map(Row::Sqlite).fetch_all(db).await,
+            Connection::Postgres(link) => Ok(link.rows(query).await?.into_iter().map(Row::Postgres).collect()),
+        }
+    }
+
+    /// For more rows than should be held at once.
+    pub(super) fn stream(&mut self, query: Sql) -> BoxStream<'_, sqlx::Result<Row>> {
+        match self {
+            Connection::Sqlite(db) => sqlite::query(query).fetch(db).map_ok(Row::Sqlite).boxed(),
+            Connection::Postgres(link) => link.stream(query).map_ok(Row::Postgres).boxed(),
+        }
+    }
+
+    /// Runs any number of statements that have no parameters, in one exchange.
+    pub(super) async fn script(&mut self, text: &str) -> sqlx::Result<()> {
+        match self {
+            Connection::Sqlite(db) => sqlite::query(Sql::new(text)).execute(db).await.map(drop),
+            Connection::Postgres(link) => link.script(text).await,
         }
     }
 
@@ -97,19 +122,31 @@ impl Connection {
     pub(super) async fn begin_snapshot(&mut self) -> sqlx::Result<()> {
         let begin = match self {
             Connection::Sqlite(_) => "BEGIN",
+            Connection::Postgres(_) => "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY",
         };
-        self.execute(Sql::new(begin)).await?;
-        Ok(())
+        self.script(begin).await
     }
 
     pub(super) async fn commit(&mut self) -> sqlx::Result<()> {
-        self.execute(Sql::new("COMMIT")).await?;
-        Ok(())
+        self.script("COMMIT").await
+    }
+
+    /// One of some idle connections. If it has died, as in a restart of PostgreSQL, so have the others.
+    pub(super) async fn take_living(idle: &Mutex<Vec<Connection>>) -> Option<Connection> {
+        let mut db = idle.lock().pop()?;
+        if let Connection::Postgres(link) = &mut db
+            && !link.is_alive().await
+        {
+            idle.lock().clear();
+            return None;
+        }
+        Some(db)
     }
 
     pub(super) async fn close(self) {
         let _ = match self {
             Connection::Sqlite(db) => db.close().await,
+            Connection::Postgres(link) => link.close().await,
         };
     }
 }
@@ -143,12 +180,17 @@ impl Row {
     pub(super) fn text_bytes(&self, column: &str) -> sqlx::Result<Vec<u8>> {
         match self {
             Row::Sqlite(row) => row.try_get(column),
+            Row::Postgres(row) => row.try_get(column).map(String::into_bytes),
         }
     }
 
-    fn native<'r, T: Decode<'r, Sqlite> + Type<Sqlite>>(&'r self, column: &str) -> sqlx::Result<Option<T>> {
+    fn native<'r, T>(&'r self, column: &str) -> sqlx::Result<Option<T>>
+    where
+        T: Decode<'r, Sqlite> + Type<Sqlite> + Decode<'r, Postgres> + Type<Postgres>,
+    {
         match self {
             Row::Sqlite(row) => row.try_get(column),
+            Row::Postgres(row) => row.try_get(column),
         }
     }
 }
@@ -172,7 +214,7 @@ macro_rules! native_columns {
     )*};
 }
 
-native_columns!(bool, i64, f64, String);
+native_columns!(bool, i64, f64, String, Vec<u8>);
 
 impl Column for u32 {
     fn read(row: &Row, column: &str) -> sqlx::Result<Option<u32>> {

@@ -21,7 +21,8 @@ struct Opened {
 async fn open() -> Opened {
     let folder = tempfile::tempdir().unwrap();
     let database = Database::from(folder.path().join("angel.db").as_path());
-    let (store, _shutdown) = Store::open(&database, Arc::default(), crate::ratings::RULE).await.unwrap();
+    let (store, _shutdown) =
+        Store::open(&database, Sharing::Alone, Arc::default(), crate::ratings::RULE).await.unwrap();
     Opened { store, database, _shutdown, folder }
 }
 
@@ -114,13 +115,12 @@ async fn steps(database: &Database, search: &Search) -> u64 {
     let mut db = database.connect_to_read().await.unwrap();
     let steps = Arc::new(AtomicU64::new(0));
     let counter = steps.clone();
-    match &mut db {
-        Connection::Sqlite(db) => db
-            .lock_handle()
-            .await
-            .unwrap()
-            .set_progress_handler(1, move || counter.fetch_add(1, Ordering::Relaxed) < u64::MAX),
-    }
+    let Connection::Sqlite(sqlite) = &mut db else { panic!("it is a file") };
+    let count_step = move || {
+        counter.fetch_add(1, Ordering::Relaxed);
+        true
+    };
+    sqlite.lock_handle().await.unwrap().set_progress_handler(1, count_step);
     search::read_page(&mut db, search, Direction::NewestFirst, None, 5).await.unwrap();
     steps.load(Ordering::Relaxed)
 }
@@ -195,7 +195,7 @@ async fn a_program_that_embeds_the_server_keeps_sqlites_locks() {
     assert!(is_locked());
     host_token(database).unwrap();
     database.back_up(&folder.path().join("copy.db")).await.unwrap();
-    assert!(Store::open(database, Arc::default(), crate::ratings::RULE).await.is_err());
+    assert!(Store::open(database, Sharing::Alone, Arc::default(), crate::ratings::RULE).await.is_err());
     assert!(is_locked());
 }
 

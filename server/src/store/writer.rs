@@ -10,7 +10,7 @@ use tokio::sync::{mpsc, oneshot, watch};
 use tokio::time::Instant;
 
 use super::sql::Connection;
-use super::sqlite::Target;
+use super::{postgres, sqlite};
 use crate::metrics::Metrics;
 
 /// How many writes may wait, and so the largest batch.
@@ -44,6 +44,12 @@ pub(super) struct Write {
     pub(super) change: Change,
     /// Fired once the change is on disk, and dropped if the commit fails.
     pub(super) done: oneshot::Sender<()>,
+}
+
+/// The database that is written to.
+pub(super) enum Target {
+    Sqlite(sqlite::Target),
+    Postgres(postgres::Target),
 }
 
 pub(super) struct Writer {
@@ -84,14 +90,21 @@ impl Writer {
                 retry.as_mut().reset(Instant::now() + RETRY);
             }
         }
-        self.target.close().await;
+        match self.target {
+            Target::Sqlite(target) => target.close().await,
+            Target::Postgres(target) => target.close().await,
+        }
     }
 
     async fn commit(&mut self, batch: &mut Vec<Write>) -> sqlx::Result<()> {
         let began = Instant::now();
         let jobs = batch.iter_mut().filter_map(|write| write.change.job.take()).collect();
         let appends = batch.iter_mut().filter_map(|write| write.change.append.take()).collect();
-        if let Err(error) = self.target.commit(jobs, appends).await {
+        let committed = match &mut self.target {
+            Target::Sqlite(target) => target.commit(jobs, appends).await,
+            Target::Postgres(target) => target.commit(jobs, appends).await,
+        };
+        if let Err(error) = committed {
             tracing::error!("storage failed, so play is stopped until it recovers: {error}");
             self.metrics.storage_failures.inc();
             self.health.0.send_replace(false);
@@ -105,7 +118,11 @@ impl Writer {
     }
 
     async fn recover(&mut self) -> sqlx::Result<()> {
-        self.target.recover().await?;
+        let recovered = match &mut self.target {
+            Target::Sqlite(target) => target.recover().await,
+            Target::Postgres(target) => target.recover().await,
+        };
+        recovered.inspect_err(|error| tracing::debug!("storage has not yet recovered: {error}"))?;
         tracing::info!("storage has recovered");
         self.health.0.send_replace(true);
         Ok(())

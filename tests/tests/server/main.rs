@@ -8,6 +8,8 @@ mod long_records;
 mod matchmaking;
 mod pages;
 mod play;
+#[cfg(unix)]
+mod postgres;
 mod releases;
 mod review;
 mod solving;

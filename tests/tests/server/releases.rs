@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use crate::export;
 use crate::import::{as_imported, import};
 
-fn releases() -> Vec<PathBuf> {
+pub(crate) fn releases() -> Vec<PathBuf> {
     let entries = std::fs::read_dir(root().join("tests/fixtures")).unwrap();
     let folders: Vec<_> = entries.map(|entry| entry.unwrap().path()).filter(|path| path.is_dir()).collect();
     assert!(!folders.is_empty());
@@ -38,20 +38,24 @@ async fn a_database_opens_whole_and_its_player_plays_on_with_the_kept_identity()
         let mut server = Server::stopped(&[]);
         std::fs::copy(release.join("angel.db"), server.database()).unwrap();
         server.restart();
-        assert_keeps(&export(&server, "").await, &json_lines(&exported(&release)).into(), "export");
-        let answers: Value = serde_json::from_slice(&std::fs::read(release.join("answers.json")).unwrap()).unwrap();
-        for (path, then) in answers.as_object().unwrap() {
-            assert_keeps(&server.json(path).await, then, path);
-        }
-
-        let user = User::of(&server);
-        let kept = user.path(&format!("config/identities/http-{}", server.address.replace(':', "-")));
-        std::fs::create_dir_all(&kept).unwrap();
-        std::fs::copy(release.join("name-ada.token"), kept.join("name-ada.token")).unwrap();
-        user.start("play --wait --name ada").types("77 77\nresign\n").succeeds();
-        let played = export(&server, "player=ada&reason=resigned").await;
-        assert!(played[0]["moves"].as_array().unwrap().contains(&json!([77, 77])), "{played}");
+        assert_opens_whole(&server, &release).await;
     }
+}
+
+pub(crate) async fn assert_opens_whole(server: &Server, release: &Path) {
+    assert_keeps(&export(server, "").await, &json_lines(&exported(release)).into(), "export");
+    let answers: Value = serde_json::from_slice(&std::fs::read(release.join("answers.json")).unwrap()).unwrap();
+    for (path, then) in answers.as_object().unwrap() {
+        assert_keeps(&server.json(path).await, then, path);
+    }
+
+    let user = User::of(server);
+    let kept = user.path(&format!("config/identities/http-{}", server.address.replace(':', "-")));
+    std::fs::create_dir_all(&kept).unwrap();
+    std::fs::copy(release.join("name-ada.token"), kept.join("name-ada.token")).unwrap();
+    user.start("play --wait --name ada").types("77 77\nresign\n").succeeds();
+    let played = export(server, "player=ada&reason=resigned").await;
+    assert!(played[0]["moves"].as_array().unwrap().contains(&json!([77, 77])), "{played}");
 }
 
 #[tokio::test]

@@ -76,6 +76,7 @@ impl Walk {
         let condition = self.condition(&mut query);
         query.push(&match db {
             Connection::Sqlite(_) => merge_in_sqlite(self.index(), &condition, span),
+            Connection::Postgres(_) => merge_in_postgres(&condition, span),
         });
         db.decoded(query, |row| Ok(Cursor { created_at: row.get("created_at")?, number: row.get("number")? })).await
     }
@@ -144,5 +145,18 @@ fn merge_in_sqlite(index: &str, condition: &str, span: Span) -> String {
              ORDER BY 1 {order}, 2 {order}
          )
          SELECT created_at, number FROM run WHERE is_match LIMIT $7"
+    )
+}
+
+/// The start of each run, and then the first of all those.
+fn merge_in_postgres(condition: &str, span: Span) -> String {
+    let (beyond, order) = span.words();
+    format!(
+        "SELECT found.* FROM (SELECT * FROM unnest($1) kind, unnest($2) angel, unnest($3) devil) run, LATERAL (
+             SELECT m.created_at, m.number FROM matches m
+             WHERE {condition} AND (m.created_at, m.number) {beyond} ($4, $5) AND $6 {beyond}= m.created_at
+             ORDER BY 1 {order}, 2 {order} LIMIT $7
+         ) found
+         ORDER BY 1 {order}, 2 {order} LIMIT $7"
     )
 }

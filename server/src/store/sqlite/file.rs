@@ -38,6 +38,17 @@ impl DatabaseFile {
         DatabaseFile { path: path.into() }
     }
 
+    pub(in crate::store) fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Gives an empty file, which nobody else knows of, the schema.
+    pub(in crate::store) async fn create(&self) -> anyhow::Result<Connection> {
+        let mut db = self.options().connect().await?;
+        migrate(&mut db, true).await?;
+        Ok(Connection::Sqlite(db))
+    }
+
     /// The writing connection, migrated and with an empty journal, and the lock to hold while it is used.
     pub(in crate::store) async fn open(&self) -> anyhow::Result<(Connection, File)> {
         if !self.path.is_file() {
@@ -49,7 +60,7 @@ impl DatabaseFile {
         let migrated = migrate(&mut db, is_new).await;
         let mut db = Connection::Sqlite(db);
         let prepared = match migrated {
-            Ok(()) => recovery::empty_journal(&mut db).await.map_err(|error| self.fault(error)),
+            Ok(()) => prepare_to_serve(&mut db).await.map_err(|error| self.fault(error)),
             Err(MigrateError::VersionMissing(_)) => {
                 Err(anyhow!("{self} is from a newer version of Angel; upgrade to open it"))
             }
@@ -70,6 +81,23 @@ impl DatabaseFile {
     pub(in crate::store) async fn require(&self) -> anyhow::Result<()> {
         ensure!(!self.is_empty().await?, "{self} is empty; start the server on it first");
         Ok(())
+    }
+
+    /// Fails unless the database exists, is ours, and has no server.
+    pub(in crate::store) async fn require_stopped(&self) -> anyhow::Result<()> {
+        self.require().await?;
+        if self.beside("lock")?.exists() {
+            self.lock()?;
+        }
+        Ok(())
+    }
+
+    /// The host's token, if this file has ever been served.
+    pub(in crate::store) fn existing_host_token(&self) -> anyhow::Result<Option<String>> {
+        if !self.beside("host-token")?.exists() {
+            return Ok(None);
+        }
+        self.host_token().map(Some)
     }
 
     /// The token is kept in a file that only its owner can read, and so is in no copy of the database.
@@ -167,10 +195,13 @@ async fn migrate(db: &mut SqliteConnection, is_new: bool) -> Result<(), MigrateE
         sqlx::query(MARK_AS_OURS).execute(&mut *db).await?;
     }
     migrations::sqlite().run_direct(None, db, false).await?;
-    // `secure_delete` overwrites an erased name where it stood.
-    let pragmas = "PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 67108864; PRAGMA secure_delete = FAST";
-    sqlx::query(pragmas).execute(db).await?;
     Ok(())
+}
+
+async fn prepare_to_serve(db: &mut Connection) -> sqlx::Result<()> {
+    // `secure_delete` overwrites an erased name where it stood.
+    db.script("PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 67108864; PRAGMA secure_delete = FAST").await?;
+    recovery::empty_journal(db).await
 }
 
 fn write_new_token(path: &Path) -> std::io::Result<String> {
@@ -182,12 +213,12 @@ fn write_new_token(path: &Path) -> std::io::Result<String> {
 }
 
 /// An empty file that only its owner can read, beside the one that it is to become.
-fn draft_of(path: &Path) -> std::io::Result<NamedTempFile> {
+pub(in crate::store) fn draft_of(path: &Path) -> std::io::Result<NamedTempFile> {
     tempfile::Builder::new().prefix(".angel-draft").tempfile_in(std::path::absolute(path)?.with_file_name(""))
 }
 
 /// Gives a finished draft its name, for good.
-fn publish(draft: NamedTempFile, path: &Path) -> std::io::Result<()> {
+pub(in crate::store) fn publish(draft: NamedTempFile, path: &Path) -> std::io::Result<()> {
     let folder = draft.path().with_file_name("");
     draft.as_file().sync_all()?;
     draft.persist_noclobber(path)?;

@@ -16,10 +16,14 @@ use super::log::Run;
 use super::sql::{Connection, Sql, Value, to_json};
 use super::writer::{Append, Job};
 use crate::metrics::Metrics;
-pub(super) use file::DatabaseFile;
+pub(super) use file::{DatabaseFile, draft_of, publish};
 pub(super) use journal::Tails;
 use journal::{Entry, Journal};
 use wal::WalWatch;
+
+/// The condition for a match that has not ended, in the form that an index serves.
+pub(super) const UNFINISHED: &str =
+    "(kind BETWEEN 'playing ' AND 'playing!' OR kind BETWEEN 'waiting ' AND 'waiting!')";
 
 /// What the writer commits to.
 pub(super) struct Target {
@@ -49,7 +53,7 @@ impl Target {
     }
 
     async fn transact(&mut self, jobs: Vec<Job>, entry: &Entry) -> sqlx::Result<()> {
-        self.db.execute(Sql::new("BEGIN IMMEDIATE")).await?;
+        self.db.script("BEGIN IMMEDIATE").await?;
         for job in jobs {
             job(&mut self.db).await?;
         }
@@ -69,7 +73,7 @@ impl Target {
 
     async fn roll_back(&mut self) {
         // It fails when SQLite has already rolled back, or nothing had begun.
-        let _ = self.db.execute(Sql::new("ROLLBACK")).await;
+        let _ = self.db.script("ROLLBACK").await;
     }
 
     pub(super) async fn close(self) {
@@ -117,7 +121,19 @@ pub(super) fn select_last_events(numbers: Vec<i64>) -> Sql {
     query.bind(numbers)
 }
 
-pub(super) fn insert_run(number: i64, run: Run) -> Sql {
+pub(super) async fn insert_runs(db: &mut Connection, runs: Vec<(i64, Run)>) -> sqlx::Result<()> {
+    for (number, run) in runs {
+        db.execute(insert_run(number, run)).await?;
+    }
+    Ok(())
+}
+
+pub(super) async fn delete_chunks(db: &mut Connection, numbers: Vec<i64>) -> sqlx::Result<()> {
+    db.execute(Sql::new("DELETE FROM chunks WHERE match = ANY($1)").bind(numbers)).await?;
+    Ok(())
+}
+
+fn insert_run(number: i64, run: Run) -> Sql {
     let insert = Sql::new("INSERT INTO chunks VALUES ($1, $2, $3, CAST($4 AS TEXT))");
     insert.bind(number).bind(run.first).bind(run.count).bind(Value::Bytes(Some(run.events)))
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde_json::value::RawValue;
 
-use super::insert_run;
+use super::{UNFINISHED, insert_runs};
 use crate::store::log::Run;
 use crate::store::sql::{Connection, Sql};
 
@@ -12,16 +12,14 @@ const ROWS_AT_A_TIME: u32 = 1000;
 
 /// It always writes, so success shows that storage works.
 pub(super) async fn empty_journal(db: &mut Connection) -> sqlx::Result<()> {
-    db.execute(Sql::new("BEGIN IMMEDIATE")).await?;
-    for (number, run) in runs_only_in_journal(db).await? {
-        db.execute(insert_run(number, run)).await?;
-    }
-    db.execute(Sql::new("DELETE FROM journal; INSERT INTO journal VALUES (-1, '[]')")).await?;
-    db.commit().await
+    db.script("BEGIN IMMEDIATE").await?;
+    let runs = runs_only_in_journal(db).await?;
+    insert_runs(db, runs).await?;
+    db.script("DELETE FROM journal; INSERT INTO journal VALUES (-1, '[]'); COMMIT").await
 }
 
 /// The events that the journal has and no chunk has, with the numbers of their matches.
-pub(super) async fn runs_only_in_journal(db: &mut Connection) -> sqlx::Result<Vec<(i64, Run)>> {
+async fn runs_only_in_journal(db: &mut Connection) -> sqlx::Result<Vec<(i64, Run)>> {
     let mut tails = empty_tails(db).await?;
     let mut runs = Vec::new();
     let mut after = i64::MIN;
@@ -52,12 +50,12 @@ pub(super) async fn runs_only_in_journal(db: &mut Connection) -> sqlx::Result<Ve
 /// For each unfinished match, an empty run where its chunks end.
 async fn empty_tails(db: &mut Connection) -> sqlx::Result<HashMap<i64, Run>> {
     // Whatever a damaged chunk claims, what follows it gets a key of its own.
-    let query = Sql::new(
+    let query = Sql::new(format!(
         "SELECT number, (
              SELECT CAST(coalesce(max(first + max(count, 1)), 0) AS INTEGER) FROM chunks WHERE match = number
          ) AS length
-         FROM matches WHERE kind BETWEEN 'playing ' AND 'playing!' OR kind BETWEEN 'waiting ' AND 'waiting!'",
-    );
+         FROM matches WHERE {UNFINISHED}",
+    ));
     let tails = db.decoded(query, |row| Ok((row.get("number")?, Run::empty(row.get("length")?)))).await?;
     Ok(tails.into_iter().collect())
 }

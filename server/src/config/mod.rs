@@ -1,12 +1,19 @@
 //! What a host can set. The comments are the flags' help.
 
+mod secret;
+
 use std::net::IpAddr;
+use std::path::PathBuf;
+use std::str::FromStr;
 
 use clap::builder::{FalseyValueParser, RangedU64ValueParser};
 use clap::{Arg, value_parser};
 use ipnet::IpNet;
 
 use crate::Database;
+use crate::store::Sharing;
+pub(crate) use secret::NatsUrl;
+use secret::Secret;
 
 /// How to run a server. It is made by parsing flags, which checks them.
 #[derive(Clone, Debug, clap::Parser)]
@@ -15,9 +22,18 @@ pub struct Config {
     /// Where to listen; 0.0.0.0:8080 lets other machines in, and port 0 picks a free port
     #[arg(long, env = "ANGEL_LISTEN", value_name = "ADDR", default_value = "127.0.0.1:8080")]
     pub(crate) listen: String,
-    /// The SQLite file, which is created if it is missing
+    /// The SQLite file, which is created if it is missing, or a postgres:// URL
     #[arg(long, env = "ANGEL_DATABASE", value_name = "PATH_OR_URL", default_value = "angel.db", global = true)]
+    #[arg(hide_env_values = true, value_parser = Secret(Database::from_str))]
     pub database: Database,
+    /// NATS servers, with commas between, through which several nodes on one PostgreSQL database talk
+    #[arg(long, env = "ANGEL_NATS", value_name = "URL", value_delimiter = ',')]
+    #[arg(hide_env_values = true, value_parser = Secret(NatsUrl::from_str))]
+    pub(crate) nats: Vec<NatsUrl>,
+    /// The certificates that vouch for NATS over tls://, in place of the system's
+    #[arg(long, env = "ANGEL_NATS_CA", value_name = "PEM_FILE")]
+    #[allow(dead_code, reason = "nodes do not yet share a database")]
+    pub(crate) nats_ca: Option<PathBuf>,
     /// The address that people reach the server by, for links
     #[arg(long, env = "ANGEL_PUBLIC_URL", value_name = "URL", value_parser = public_url)]
     pub(crate) public_url: Option<String>,
@@ -67,9 +83,25 @@ impl Config {
         if value.is_some_and(|value| value.to_string_lossy().trim().is_empty()) { flag.env(None) } else { flag }
     }
 
+    /// Whether this node is one of several. It fails if the flags contradict each other.
+    pub(crate) fn sharing(&self) -> anyhow::Result<Sharing> {
+        if self.nats.is_empty() {
+            return Ok(Sharing::Alone);
+        }
+        if !self.database.has_nodes() {
+            anyhow::bail!("--nats needs --database postgres://…, because only one server can use an SQLite file");
+        }
+        Ok(Sharing::Cluster { label: format!("{} ({})", machine_name(), self.listen) })
+    }
+
     pub(crate) fn trusts(&self, address: IpAddr) -> bool {
         self.trusted_proxy.iter().any(|network| network.contains(&address.to_canonical()))
     }
+}
+
+fn machine_name() -> String {
+    let name = std::fs::read_to_string("/etc/hostname").or_else(|_| std::env::var("HOSTNAME"));
+    name.or_else(|_| std::env::var("COMPUTERNAME")).unwrap_or_default().trim().into()
 }
 
 fn public_url(text: &str) -> Result<String, &'static str> {
