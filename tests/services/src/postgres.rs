@@ -23,7 +23,7 @@ impl Postgres {
     /// Starts one with an empty database.
     pub fn start() -> Postgres {
         let mut postgres = Postgres::without_data();
-        let flags = "--no-sync --auth=trust --username=angel --encoding=UTF8--no-locale data";
+        let flags = "--no-sync --auth=trust --username=angel --encoding=UTF8 --no-locale data";
         run(postgres.tool("initdb").args(flags.split(' ')));
         postgres.restart();
         postgres
