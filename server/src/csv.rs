@@ -128,11 +128,10 @@ fn word(variant: impl serde::Serialize) -> String {
 
 #[cfg(test)]
 mod tests {
-    use angel_protocol::{Cell, Clock, Match, Player, Timestamp};
+    use angel_protocol::{Cell, Clock, Event, Match, Player, Timestamp};
     use uuid::Uuid;
 
     use super::*;
-    use crate::archive::plies_of;
 
     const ID: &str = "00000000-0000-0000-0000-000000000000";
 
@@ -149,6 +148,10 @@ mod tests {
         game.play(Side::Angel, 2, Cell::new(-1, -2), 500, at(1750)).unwrap();
         game.resign(Side::Devil, at(2000)).unwrap();
         game
+    }
+
+    fn plies_of(game: &Match) -> impl Iterator<Item = Ply> {
+        game.events().iter().filter_map(|event| if let Event::Ply(ply) = event { Some(*ply) } else { None })
     }
 
     #[test]

@@ -131,7 +131,7 @@ impl Store {
 
     /// A match's log once every write that was queued before has been settled, one way or the other.
     pub(crate) async fn reload(&self, id: Uuid) -> Result<Option<Log>> {
-        self.commit(Change { job: None, append: None }).await?;
+        self.submit(Change { job: None, append: None }).await?;
         let Some(row) = self.find_match(id).await? else { return Ok(None) };
         Ok(self.logs(vec![row]).await?.pop())
     }

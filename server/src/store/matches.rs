@@ -51,7 +51,7 @@ pub(crate) struct Terms {
     pub(crate) invited: Option<Player>,
     /// Whether it waits only while its owner is connected.
     pub(crate) seek: bool,
-    /// The house bots' chance.
+    /// Seeds the house bots' random choices.
     pub(crate) seed: u64,
     /// An exhibition's uncharged wait before each ply; 0 in any other match.
     pub(crate) pace_ms: u32,
@@ -95,7 +95,7 @@ impl Store {
                 })
             }));
         }
-        self.commit(Change { job, append: Some(Append { number, first: first as u32, events }) }).await
+        self.submit(Change { job, append: Some(Append { number, first: first as u32, events }) }).await
     }
 
     /// Stores some matches' clocks, in one commit.
@@ -166,7 +166,7 @@ fn id_of(player: &Option<Player>) -> Option<Uuid> {
     player.as_ref().map(|player| player.id)
 }
 
-/// Writes a new match, but for its ending. Returns its number, if there was room for it.
+/// Writes a new match, but for its ending. Returns its number, unless its id or its place in a contest is taken.
 pub(super) async fn insert(
     db: &mut Connection,
     summary: &Summary,

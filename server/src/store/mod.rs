@@ -62,7 +62,7 @@ pub(crate) struct Store {
 }
 
 struct Shared {
-    /// When it is full, a write waits for room.
+    /// When it is full, a write waits for space.
     writes: mpsc::Sender<Write>,
     health: watch::Receiver<bool>,
     foreground: Readers,
@@ -182,7 +182,7 @@ impl Store {
                 Ok(())
             })
         });
-        self.commit(Change { job: Some(job), append: None }).await?;
+        self.submit(Change { job: Some(job), append: None }).await?;
         result.await.map_err(|_| StoreError::Write)
     }
 
@@ -191,7 +191,8 @@ impl Store {
         self.write(|db| Box::pin(db.execute(statement))).await
     }
 
-    async fn commit(&self, change: Change) -> Result<()> {
+    /// Queues a change for the writer, and waits until it is on disk.
+    async fn submit(&self, change: Change) -> Result<()> {
         let (done, committed) = oneshot::channel();
         self.shared.writes.send(Write { change, done }).await.map_err(|_| StoreError::Write)?;
         committed.await.map_err(|_| StoreError::Write)

@@ -26,7 +26,7 @@ pub(super) struct Readers {
     runtime: Option<Runtime>,
     /// A read waits here instead of being refused: a refused client would only retry.
     /// The cap on connections bounds this queue.
-    turns: Semaphore,
+    permits: Semaphore,
     is_closed: AtomicBool,
     idle: Arc<Mutex<Vec<Connection>>>,
 }
@@ -43,7 +43,7 @@ impl Readers {
         Ok(Readers {
             database: database.clone(),
             runtime: Some(runtime.build()?),
-            turns: Semaphore::new(CONNECTIONS, per_owner),
+            permits: Semaphore::new(CONNECTIONS, per_owner),
             is_closed: AtomicBool::new(false),
             idle: Arc::default(),
         })
@@ -56,14 +56,14 @@ impl Readers {
         owner: Owner,
         job: impl for<'a> FnOnce(&'a mut Connection) -> BoxFuture<'a, Result<T>> + Send + 'static,
     ) -> Result<T> {
-        let turn = self.turns.acquire(owner, 1).await;
+        let permit = self.permits.acquire(owner, 1).await;
         if self.is_closed.load(Ordering::Relaxed) {
             return Err(sqlx::Error::PoolClosed.into());
         }
         let database = self.database.clone();
         let idle = self.idle.clone();
         let task = self.runtime.as_ref().expect("the readers are alive").spawn(async move {
-            let _turn = turn;
+            let _permit = permit;
             let mut db = match Connection::take_living(&idle).await {
                 Some(db) => db,
                 None => database.connect_to_read().await?,
@@ -82,7 +82,7 @@ impl Readers {
     /// Waits for the reads under way, and refuses all later ones.
     pub(super) async fn close(&self) {
         self.is_closed.store(true, Ordering::Relaxed);
-        let _all_turns = self.turns.acquire(Owner::Server, CONNECTIONS).await;
+        let _all_permits = self.permits.acquire(Owner::Server, CONNECTIONS).await;
         let idle = std::mem::take(&mut *self.idle.lock());
         for db in idle {
             db.close().await;

@@ -77,16 +77,22 @@ impl Writer {
         let mut batch = Vec::new();
         let mut retry = std::pin::pin!(tokio::time::sleep(RETRY));
         loop {
-            let healthy = *self.health.0.borrow();
-            let failed = tokio::select! {
+            let is_healthy = *self.health.0.borrow();
+            let outcome = tokio::select! {
                 biased;
-                () = &mut retry, if !healthy => self.recover().await.is_err(),
-                1.. = queue.recv_many(&mut batch, QUEUE) => healthy && self.commit(&mut batch).await.is_err(),
+                () = &mut retry, if !is_healthy => self.recover().await,
+                1.. = queue.recv_many(&mut batch, QUEUE) => {
+                    if !is_healthy {
+                        // Dropping a write refuses it.
+                        batch.clear();
+                        continue;
+                    }
+                    self.commit(&mut batch).await
+                }
                 _ = &mut stop => break,
             };
-            // Whatever was not committed is refused.
-            batch.clear();
-            if failed {
+            if outcome.is_err() {
+                batch.clear();
                 retry.as_mut().reset(Instant::now() + RETRY);
             }
         }

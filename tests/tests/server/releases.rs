@@ -67,3 +67,40 @@ async fn an_export_imports_whole() {
         assert_keeps(&export(&server, "").await, &as_imported(json_lines(&text).into()), "export");
     }
 }
+
+#[tokio::test]
+async fn older_matches_get_the_presets_that_their_rules_have_become() {
+    let mut server = Server::stopped(&[]);
+    std::fs::copy(root().join("tests/fixtures/0.1.0/angel.db"), server.database()).unwrap();
+    let mut db = crate::sql(&server.database()).await;
+    let players = "INSERT INTO players (number, id, name, name_key, bot) VALUES
+        (901, '00000000-0000-4000-8000-000000000901', 'old', 'old', 0),
+        (902, '00000000-0000-4000-8000-000000000902', 'foe', 'foe', 0)";
+    sqlx::query(players).execute(&mut db).await.unwrap();
+    let names = ["duel", "guard", "sidestep", "sprint", "vigil"];
+    let mut all_rules = names.map(|name| json!(angel_protocol::Preset::named(name).unwrap().rules)).to_vec();
+    all_rules[0]["power"] = json!([1, 1]);
+    all_rules.push(all_rules[1].clone());
+    all_rules[5]["hits"] = 2.into();
+    for (number, rules) in (900..).zip(all_rules) {
+        let add = sqlx::query(
+            "INSERT INTO matches (number, id, rules, clock, given, private, imported, created_at, angel, devil,
+                                  seek, seed, pace_ms, status)
+             VALUES (?1, ?2, ?3, '{\"per_move_ms\":1000}', 0, 0, 0, 0, 901, 902, 0, 0, 0, 'playing');
+             UPDATE matches SET status = 'ended', winner = 'angel', reason = 'resigned' WHERE number = ?1",
+        );
+        add.bind(number).bind(uuid::Uuid::new_v4().to_string()).bind(rules.to_string()).execute(&mut db).await.unwrap();
+    }
+    sqlx::Connection::close(db).await.unwrap();
+    server.restart();
+
+    let presets = names.map(Some).into_iter().chain([None]);
+    let results: Value = presets.map(|name| json!({ "preset": name, "side": "angel", "won": 1, "lost": 0 })).collect();
+    assert_eq!(server.json("/api/v1/players/old").await["results"], results);
+    for name in names {
+        assert_eq!(
+            server.json(&format!("/api/v1/matches?player=old&preset={name}")).await["matches"][0]["preset"],
+            name
+        );
+    }
+}
