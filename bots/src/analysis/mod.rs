@@ -16,9 +16,9 @@ use angel_protocol::{BadRecord, Cell, Position, Record, Side};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::solver::WORK_PER_SECOND;
 use crate::solver::budget::Budget;
 use crate::solver::zones::Board;
+use crate::solver::{Limits, WORK_PER_SECOND};
 use crate::{Bot, Declined, Meter};
 pub use chart::{Chart, Point};
 pub use findings::{Alternative, Forced, Mistake, Stretch};
@@ -28,7 +28,7 @@ pub use seal::Seal;
 use values::Values;
 
 /// The work of valuing the positions. What that leaves goes to the search for a better resistance.
-const WORK: u64 = WORK_PER_SECOND * 5 / 4;
+const WORK: u64 = WORK_PER_SECOND;
 
 /// Where a match was won and lost.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -96,12 +96,17 @@ pub fn analyze(record: &Record) -> Result<Analysis, CannotAnalyze> {
 
 /// [`analyze`], with a way to call it off.
 pub fn analyze_with(record: &Record, meter: &Meter) -> Result<Analysis, CannotAnalyze> {
+    analyze_within(record, Limits { work: WORK, ..Limits::default() }, meter)
+}
+
+/// [`analyze_with`], with other limits for the solver.
+pub fn analyze_within(record: &Record, limits: Limits, meter: &Meter) -> Result<Analysis, CannotAnalyze> {
     let game = record.replay()?;
     let mut board = Board::new(record.summary.rules, &record.moves);
     let chart = chart::draw(&mut board, &record.times);
     let (seal, sealed) = seal::find(&mut board, seal::BUDGET);
 
-    let budget = Budget::of(WORK, meter);
+    let budget = Budget::new(limits, meter);
     let mut judge = Judge::new(game.position(), board, sealed);
     let values = Values::find(&mut judge, &budget);
     let lost_from_start = resistance::find(&judge, &values, &budget);

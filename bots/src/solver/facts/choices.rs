@@ -116,9 +116,14 @@ impl Prover {
         let mut position = position.clone();
         let mut situation = self.situation(position.moves());
         let mut line = Vec::new();
+        let Ok(mut verdict) = self.decide(&situation, budget) else { return line };
         while position.turn().is_some() && line.len() < LONGEST_LINE {
-            let Ok(verdict) = self.decide(&situation, budget) else { break };
-            let best = match verdict {
+            // In the middle of his turn no fact of hers is filed, and to decide that anew would be a search.
+            if situation.plies == 0 || situation.plies == self.grid().rules.blocks as usize {
+                let Ok(next) = self.decide(&situation, budget) else { break };
+                verdict = next;
+            }
+            let best = match &verdict {
                 Verdict::Escapes(escape) if situation.plies == 0 => escape.proof.to,
                 Verdict::Escapes(escape) => self.stubborn_block(&situation, |id| escape.carrier.has(id)),
                 Verdict::Held(_) if situation.plies == 0 => self.stubborn_move(&situation),

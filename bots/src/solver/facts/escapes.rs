@@ -1,6 +1,8 @@
 //! Her facts: with him to move, she escapes in so many moves if no cell of the *carrier* is blocked.
 
-use std::ops::ControlFlow;
+use std::ops::{BitAnd, ControlFlow};
+
+use smallvec::SmallVec;
 
 use super::Time;
 use super::devil::Devil;
@@ -9,8 +11,6 @@ use super::index::{Index, Row};
 use super::mirror::Mirror;
 use super::set::{Id, Set, weight};
 use super::steps::Citation;
-
-const DEVILS: usize = Devil::HASTY.len() + 1;
 
 /// A way out that he cannot stop.
 #[derive(Clone, Debug)]
@@ -66,7 +66,7 @@ pub(super) struct Escapes {
 impl Escapes {
     pub(super) fn new(grid: &Grid) -> Escapes {
         Escapes {
-            index: Index::new(grid.len() + DEVILS + usize::from(Time::MAX) + 1),
+            index: Index::new(grid.len() + Devil::COUNT + usize::from(Time::MAX) + 1),
             cells: grid.len(),
             words: grid.len().div_ceil(64),
             carriers: Vec::new(),
@@ -90,7 +90,7 @@ impl Escapes {
         self.labels.push((escape.time, escape.beats, escape.proof));
     }
 
-    pub(super) fn carrier(&self, nth: usize) -> &[u64] {
+    fn carrier(&self, nth: usize) -> &[u64] {
         &self.carriers[nth * self.words..][..self.words]
     }
 
@@ -117,20 +117,35 @@ impl Escapes {
         since: usize,
         visit: impl FnMut(usize) -> ControlFlow<()>,
     ) -> usize {
+        self.find_avoiding(devil, blocks, std::iter::empty(), time, since, visit)
+    }
+
+    /// [`Escapes::find`], but if any cells are given, only the escapes that also avoid at least one of them.
+    pub(super) fn find_avoiding(
+        &self,
+        devil: Devil,
+        blocks: impl ExactSizeIterator<Item = Id>,
+        one_of: impl Iterator<Item = Id>,
+        time: Time,
+        since: usize,
+        visit: impl FnMut(usize) -> ControlFlow<()>,
+    ) -> usize {
         let strong = self.index.row(self.cells + devil.number());
         let slow = self.index.row(self.time_key(time));
-        let rows = self.index.rows(blocks);
+        let blocks = self.index.rows(blocks);
+        let one_of: SmallVec<[usize; 16]> = one_of.map(|id| self.index.row(id.into())).collect();
         let unspoilt = |page: &[Row]| {
-            let mut spoilt = !page[strong] | page[slow];
+            let needs_all = one_of.iter().map(|&row| page[row]).reduce(BitAnd::bitand).unwrap_or_default();
+            let mut spoilt = !page[strong] | page[slow] | needs_all;
             if !(!spoilt).is_blank() {
-                rows.iter().for_each(|&row| spoilt = spoilt | page[usize::from(row)]);
+                blocks.iter().for_each(|&row| spoilt = spoilt | page[usize::from(row)]);
             }
             !spoilt
         };
-        self.index.scan(since, unspoilt, visit) * (1 + rows.len() / 4)
+        self.index.scan(since, unspoilt, visit) * (1 + (blocks.len() + one_of.len()) / 4)
     }
 
     fn time_key(&self, time: Time) -> usize {
-        self.cells + DEVILS + usize::from(time)
+        self.cells + Devil::COUNT + usize::from(time)
     }
 }

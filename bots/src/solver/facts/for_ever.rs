@@ -9,7 +9,6 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashMap;
 
 use super::closure::{Answer, Closure};
-use super::devil::Devil;
 use super::holds::Hold;
 use super::search::Search;
 use super::set::Id;
@@ -132,9 +131,7 @@ impl<'a> Circle<'a> {
             if let Some(hold) = hopeful.min_by_key(|hold| (FOREVER - hold.time, hold.set.len())) {
                 return Ok(Some(self.admit(at, hold)));
             }
-            if longer == FOREVER
-                || self.search.hold_hastily(&situation.with_rounds(longer.into()), Devil::CAREFUL)?.is_none()
-            {
+            if longer == FOREVER || self.search.hold_hastily(&situation.with_rounds(longer.into()))?.is_none() {
                 return Ok(None);
             }
         }

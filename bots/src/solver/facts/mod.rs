@@ -52,6 +52,8 @@ const FOREVER: Time = Time::MAX;
 /// With more rounds than this to spare, he looks for a way to hold her for ever, which is cheaper than counting them.
 const LONG: u32 = 40;
 
+/// A question that takes less work than this is not worth more threads.
+const WORK_ALONE: u64 = 2_000_000;
 /// Roughly, for the grid.
 const BYTES_PER_CELL: usize = 600;
 
@@ -179,8 +181,12 @@ impl Prover {
 
     /// Searches on as many threads as the budget allows. The first to have the answer stops the others.
     fn search(&self, situation: &Situation, budget: &Budget) -> Result<Verdict, Stop> {
+        let alone = |budget: &Budget| Search::new(&self.store, budget, None).decide(situation);
         if budget.threads() <= 1 {
-            return Search::new(&self.store, budget, None).decide(situation);
+            return alone(budget);
+        }
+        if let Some(verdict) = budget.attempt(WORK_ALONE, alone)? {
+            return Ok(verdict);
         }
         let crew = Crew::new();
         let search = || {

@@ -1,5 +1,7 @@
 //! The order in which he tries his blocks.
 
+use smallvec::SmallVec;
+
 use super::search::Search;
 use super::set::{Id, Set, weight};
 use super::turn::Turn;
@@ -74,25 +76,29 @@ impl Search<'_> {
 
     /// Each move that has no answer yet votes for its own cell, and for the cells that would give it one.
     fn vote_for_holds(&mut self, turn: &mut Turn, plies: usize) {
-        let blocks = self.store.grid.rules.blocks as usize;
-        let mut ballot: Vec<(Id, usize)> = Vec::new();
+        let grid = &self.store.grid;
         for nth in 0..turn.moves.len() {
             let to = turn.moves[nth].to;
             if self.blocked.has(to) || self.is_answered(turn, nth) {
                 continue;
             }
             self.votes[usize::from(to)] += 1.0;
-            let is_free = |id: &&Id| !self.blocked.has(**id);
-            let shortfalls =
-                turn.near_holds(nth).map(|missing| (missing, missing.iter().filter(is_free).count() - blocks));
-            ballot.clear();
-            for (missing, shortfall) in shortfalls.filter(|&(_, shortfall)| shortfall <= plies).take(VOTERS) {
-                ballot.extend(missing.iter().map(|&id| (id, shortfall)));
+            let free = |missing: &[Id]| missing.iter().filter(|&&id| !self.blocked.has(id)).count();
+            let shortfalls = turn.near_holds(nth).map(|missing| (free(missing) - grid.rules.blocks as usize, missing));
+            let mut voters: SmallVec<[_; VOTERS]> =
+                shortfalls.filter(|&(shortfall, _)| shortfall <= plies).take(VOTERS).collect();
+            voters.sort_by_key(|&(shortfall, _)| shortfall);
+            // A cell gets one vote from a move, for the hold that is nearest to complete.
+            let mut chosen = grid.set([]);
+            for (shortfall, missing) in voters {
+                for &id in missing {
+                    if !chosen.has(id) {
+                        grid.insert(&mut chosen, id);
+                        self.votes[usize::from(id)] += HOLD / shortfall as f32;
+                    }
+                }
+                self.work += missing.len() as u64;
             }
-            ballot.sort_unstable();
-            ballot.dedup_by_key(|&mut (id, _)| id);
-            ballot.iter().for_each(|&(id, shortfall)| self.votes[usize::from(id)] += HOLD / shortfall as f32);
-            self.work += ballot.len() as u64;
         }
     }
 }

@@ -18,6 +18,8 @@ use crate::solver::budget::{Budget, Stop};
 
 /// For how many rounds past her distance the root asks one round at a time.
 const PATIENCE: Time = 12;
+/// In a game of no more rounds than this, a hasty devil would save nothing.
+const SHORT: u32 = 3;
 /// The real devil's first share of work. It grows by half each time.
 const FIRST_SHARE: u64 = 60_000;
 /// How many times as much a hasty devil gets.
@@ -83,7 +85,7 @@ impl<'a> Search<'a> {
 
     /// The hastiest devil who has not yet lost takes turns with the real one, on growing shares of work.
     pub(super) fn decide(&mut self, situation: &Situation) -> Result<Verdict, Stop> {
-        let mut hasty = Devil::HASTY.into_iter().peekable();
+        let mut hasty = Devil::hasty().filter(|_| situation.rounds > SHORT).peekable();
         let mut share = FIRST_SHARE;
         loop {
             self.share = HASTY_SHARES * share;
@@ -104,10 +106,10 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// A hold, if a hasty devil up to a given one finds it. Finding none proves nothing.
-    pub(super) fn hold_hastily(&mut self, situation: &Situation, greatest: Devil) -> Result<Option<Hold>, Stop> {
+    /// A hold, if a hasty devil finds it. Finding none proves nothing.
+    pub(super) fn hold_hastily(&mut self, situation: &Situation) -> Result<Option<Hold>, Stop> {
         self.share = u64::MAX;
-        for devil in Devil::HASTY.into_iter().filter(|&devil| devil <= greatest) {
+        for devil in Devil::hasty() {
             match self.deepen(situation, devil) {
                 Ok(Verdict::Held(hold)) => return Ok(Some(hold)),
                 Ok(Verdict::Escapes(_)) | Err(Pause::ShareSpent) => {}

@@ -108,10 +108,6 @@ pub(super) fn weight_outside(set: &[u64], other: &[u64]) -> u32 {
     set.iter().zip(other).map(|(word, other)| (word & !other).count_ones()).sum()
 }
 
-pub(super) fn is_subset(set: &[u64], other: &[u64]) -> bool {
-    set.iter().zip(other).fold(0, |outside, (word, other)| outside | word & !other) == 0
-}
-
 fn ones(mut word: u64) -> impl Iterator<Item = u32> {
     std::iter::from_fn(move || {
         let lowest = (word != 0).then(|| word.trailing_zeros());

@@ -4,10 +4,12 @@
 
 use std::ops::ControlFlow;
 
+use smallvec::SmallVec;
+
 use super::Time;
 use super::escapes::Escape;
 use super::search::Search;
-use super::set::{Id, is_subset};
+use super::set::Id;
 
 /// How many facts that apply are looked at for one move, to choose among.
 pub(super) const LOOKS: usize = 16;
@@ -81,47 +83,69 @@ impl Search<'_> {
         turn
     }
 
-    /// Lists the newest escapes after each move, and any older one that avoids a cell which all the others need.
+    /// Lists the newest escapes after each move. If one block would spoil them all, it adds older ones that avoid it.
     fn gather(&mut self, turn: &mut Turn) {
-        let grid = &self.store.grid;
         let escapes = &mut turn.escapes[0];
-        let mut common = self.allowed.clone();
-        escapes.iter().for_each(|exit| common.intersect(&exit.carrier));
-        for Move { to, escapes_seen, .. } in &mut turn.moves {
-            let Some(shelf) = self.store.escapes(*to) else { continue };
-            let to_home = grid[*to].to_home;
-            let mut found = 0;
-            let mut common_at_home = None;
-            let work = shelf.find(self.devil, self.store.seen_from_home(*to, &self.blocks), turn.time - 1, 0, |nth| {
-                found += 1;
-                if found > GATHERED {
-                    let common = common_at_home.get_or_insert_with(|| {
-                        let mut common = common.clone();
-                        grid.remove(&mut common, *to);
-                        common.mirrored(to_home)
-                    });
-                    if common.is_empty() {
-                        return ControlFlow::Break(());
-                    }
-                    if is_subset(common.words(), shelf.carrier(nth)) {
-                        return ControlFlow::Continue(());
-                    }
-                }
-                escapes.push(shelf.get(nth));
-                let newest = escapes.len() - 1;
-                let escape = &mut escapes[newest];
-                escape.reflect(to_home.inverse());
-                escape.begin_with(grid, *to);
-                common.intersect(&escape.carrier);
-                common_at_home = None;
-                ControlFlow::Continue(())
-            });
-            self.work += (work + 4 * found) as u64;
-            // Against one block, what was passed over can never be the only escape left.
-            if found <= GATHERED || turn.plies == 1 {
-                *escapes_seen = shelf.len();
+        let mut have_more: SmallVec<[&mut Move; 8]> = SmallVec::new();
+        for next in &mut turn.moves {
+            match self.list_escapes(next.to, turn.time - 1, &[], GATHERED, escapes) {
+                Some(len) => next.escapes_seen = len,
+                None => have_more.push(next),
             }
         }
+        if have_more.is_empty() {
+            return;
+        }
+
+        let grid = &self.store.grid;
+        let mut common = self.allowed.clone();
+        grid.remove(&mut common, turn.at);
+        escapes.iter().for_each(|escape| common.intersect(&escape.carrier));
+        for next in have_more {
+            loop {
+                let weak_points: SmallVec<[Id; 32]> = grid.members(&common).filter(|&id| id != next.to).collect();
+                if weak_points.is_empty() {
+                    break;
+                }
+                let Some(len) = self.list_escapes(next.to, turn.time - 1, &weak_points, 1, escapes) else {
+                    common.intersect(&escapes[escapes.len() - 1].carrier);
+                    continue;
+                };
+                // He must block a weak point. With no second ply, that spoils all that were passed over.
+                if turn.plies == 1 {
+                    next.escapes_seen = len;
+                }
+                break;
+            }
+        }
+    }
+
+    /// Lists the newest escapes after a move, and if there are `weak_points`, only those that avoid one of them.
+    /// If it finds fewer than `most`, it returns the length of the shelf, all of which it has then read.
+    fn list_escapes(
+        &mut self,
+        to: Id,
+        time: Time,
+        weak_points: &[Id],
+        most: usize,
+        escapes: &mut Vec<Escape>,
+    ) -> Option<usize> {
+        let Some(shelf) = self.store.escapes(to) else { return Some(0) };
+        let grid = &self.store.grid;
+        let (blocks, weak_points) =
+            (self.store.seen_from_home(to, &self.blocks), self.store.seen_from_home(to, weak_points));
+        let mut found = 0;
+        let work = shelf.find_avoiding(self.devil, blocks, weak_points, time, 0, |nth| {
+            let newest = escapes.len();
+            escapes.push(shelf.get(nth));
+            let escape = &mut escapes[newest];
+            escape.reflect(grid[to].to_home.inverse());
+            escape.begin_with(grid, to);
+            found += 1;
+            if found < most { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        });
+        self.work += (work + 4 * found) as u64;
+        (found < most).then_some(shelf.len())
     }
 
     /// A light escape from a cell, among those filed since `seen`. If there is none, `seen` moves past them.
