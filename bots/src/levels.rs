@@ -30,9 +30,9 @@ const fn skill(sight: u32, instinct: f64, blur: f64) -> Skill {
 
 /// Chosen so that the levels' results are evenly spaced, which the example `levels` measures.
 const ANGEL_SKILLS: [Skill; 5] =
-    [skill(1, 1.0, 7.0), skill(1, 1.0, 3.5), skill(3, 0.8, 1.5), skill(4, 0.45, 1.0), skill(5, 0.15, 1.0)];
+    [skill(1, 1.0, 7.0), skill(1, 1.0, 2.6), skill(3, 0.72, 1.5), skill(4, 0.36, 1.0), skill(5, 0.15, 1.0)];
 const DEVIL_SKILLS: [Skill; 5] =
-    [skill(1, 1.0, 5.0), skill(2, 0.8, 1.5), skill(4, 0.8, 1.0), skill(5, 0.5, 1.0), skill(6, 0.2, 1.0)];
+    [skill(1, 1.0, 4.2), skill(2, 0.8, 1.5), skill(4, 0.8, 1.0), skill(5, 0.62, 1.0), skill(6, 0.2, 1.0)];
 
 const WORK: u64 = if cfg!(test) { 20_000 } else { WORK_PER_SECOND / 5 };
 
@@ -43,7 +43,7 @@ pub(crate) const BOTS: &[Bot] = &[
     angel::<4>("level-4-angel", "Often picks the weakest stretch of the rim, and sees a forced escape coming."),
     angel::<5>("level-5-angel", "Seldom chases a mere gap, and finds long forced escapes."),
     devil::<1>("level-1-devil", "Blocks roughly in her way, and closes an exit when she is beside it."),
-    devil::<2>("level-2-devil", "Blocks the nearest gap or the cell in front of her, and looks no further."),
+    devil::<2>("level-2-devil", "Blocks the nearest gap or the cell in front of her, and sees hardly any further."),
     devil::<3>("level-3-devil", "Mostly chases her, but sees a short double threat."),
     devil::<4>("level-4-devil", "Often builds ahead of her, and sees a forced escape coming."),
     devil::<5>("level-5-devil", "Seldom chases her, and stops long forced escapes."),

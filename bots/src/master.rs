@@ -1,16 +1,16 @@
 //! The players who use the solver.
 //!
-//! A master keeps one prover for the match and asks it only who wins, at each of its own plies from the first. So what
-//! it knows depends on the plies alone, and a win that it has proved once is known to the end. All other thinking is
-//! done with a prover that is thrown away after the move.
+//! A master keeps one prover for the match, and asks it how things stand on the empty board and at each of its own
+//! plies. So what it knows depends on the plies alone, and a win that it has proved once is known to the end. In a lost
+//! position it goes on thinking with a second prover, which is thrown away after the move.
 
 use angel_protocol::{Cell, Position, Preset, Rules, Side};
 
 use crate::bot::Guarantee;
 use crate::general::{SHARP_ANGEL, SHARP_DEVIL};
+use crate::solver::WORK_PER_SECOND;
 use crate::solver::budget::Budget;
 use crate::solver::facts::Prover;
-use crate::solver::{Stop, Value, WORK_PER_SECOND};
 use crate::{Bot, Meter, Strategy};
 
 pub(crate) const ANGEL: Bot = Bot {
@@ -42,7 +42,7 @@ const GUARANTEE: &str = "Wins every match of the presets that the solver proves 
 /// The presets that are solved within the work of one ply. A test holds this list to that.
 const SOLVED: &[&str] = &["king", "narrow", "lax-fool", "outward", "fool"];
 
-/// The work of deciding who wins at one ply, and that of choosing a ply when not winning. The unit tests play
+/// The work of deciding who wins at one ply, and that of choosing a ply in a lost or open position. The unit tests play
 /// thousands of positions, and the tests in `tests/` play at full strength.
 const WORK: u64 = if cfg!(test) { 30_000 } else { WORK_PER_SECOND / 2 };
 const WORK_OF_CHOOSING: u64 = WORK * 2 / 3;
@@ -60,10 +60,18 @@ struct Master {
     sharp: Box<dyn Strategy>,
     kept: Option<Prover>,
     work_left: u64,
-    /// How many positions it has been led through, and the value of the last of its own.
+    /// How many positions it has been led through, and how it stood in the last that it considered.
     seen: u32,
-    value: Option<Value>,
+    outlook: Outlook,
     meter: Meter,
+}
+
+enum Outlook {
+    /// By this ply, or by any if none is given.
+    Won(Option<Cell>),
+    Lost,
+    /// The plies that seem best, in order. None of them is proved to lose.
+    Open(Vec<Cell>),
 }
 
 impl Master {
@@ -74,7 +82,7 @@ impl Master {
             kept: None,
             work_left: WORK_IN_A_MATCH,
             seen: 0,
-            value: None,
+            outlook: Outlook::Open(Vec::new()),
             meter: Meter::default(),
         }
     }
@@ -82,46 +90,64 @@ impl Master {
     fn catch_up(&mut self, position: &Position) {
         let rules = position.rules();
         for ply in self.seen..=position.ply() {
-            let is_worth_asking = self.work_left > 0 || ply == position.ply();
-            if rules.side_of(ply) == self.side && is_worth_asking && !self.meter.is_called_off() {
-                self.value = self.consider(rules, &position.moves()[..ply as usize]);
+            // Once the work of a match is used up, an earlier ply adds nothing to what is kept.
+            let counts = self.work_left > 0 || ply == position.ply();
+            let is_asked = ply == 0 || rules.side_of(ply) == self.side;
+            if counts && is_asked && !self.meter.is_called_off() {
+                self.outlook = self.consider(rules, &position.moves()[..ply as usize]);
             }
         }
         self.seen = position.ply() + 1;
     }
 
-    fn consider(&mut self, rules: &Rules, moves: &[Cell]) -> Option<Value> {
-        let prover = self.kept.get_or_insert_with(|| new_prover(rules));
-        let budget = Budget::of(WORK.min(self.work_left), &self.meter);
-        let value = prover.value(&prover.situation(moves), &budget);
-        self.work_left = self.work_left.saturating_sub(budget.spent() + moves.len() as u64);
-        if let Err(Stop::Memory) = value {
-            self.kept = None;
+    fn consider(&mut self, rules: &Rules, moves: &[Cell]) -> Outlook {
+        let kept = self.kept.take().unwrap_or_else(|| new_prover(rules));
+        let work = if self.work_left > 0 { WORK + WORK_OF_CHOOSING } else { 0 };
+        let budget = Budget::of(work, &self.meter);
+        let mut outlook = self.ask(&kept, moves, &budget);
+        if work == 0 && matches!(outlook, Outlook::Open(_)) {
+            outlook = self.ask(&new_prover(rules), moves, &Budget::of(WORK + WORK_OF_CHOOSING, &self.meter));
         }
-        value.ok()
+        self.work_left = self.work_left.saturating_sub(budget.spent() + moves.len() as u64);
+        if matches!(outlook, Outlook::Won(_)) || budget.fit(kept.memory()).is_ok() {
+            self.kept = Some(kept);
+        }
+        outlook
     }
 
-    /// Her hardest move for him. In an open position, that is one which is not proved to lose.
-    fn resist_as_angel(&self, position: &Position, hint: Cell, budget: &Budget) -> Option<Cell> {
+    fn ask(&self, prover: &Prover, moves: &[Cell], budget: &Budget) -> Outlook {
+        let situation = prover.situation(moves);
+        let is_own_turn = situation.turn() == self.side;
+        match prover.value(&situation, &budget.part(WORK)) {
+            Ok(value) if value.winner == self.side => return Outlook::Won(value.by),
+            Ok(_) => return Outlook::Lost,
+            Err(_) => {}
+        }
+        if !is_own_turn {
+            return Outlook::Open(Vec::new());
+        }
+        if self.side == Side::Devil {
+            return Outlook::Open(Vec::from_iter(prover.block_of_longest_hold(&situation)));
+        }
+        let (values, _) = prover.move_values(&situation, budget);
+        if let Ok(value) = prover.value(&situation, &budget.part(0)) {
+            return if value.winner == self.side { Outlook::Won(value.by) } else { Outlook::Lost };
+        }
+        let mut open = prover.plies_by_promise(&situation);
+        open.retain(|&cell| values.each.iter().any(|value| value.at == cell && value.winner.is_none()));
+        if open.is_empty() { Outlook::Lost } else { Outlook::Open(open) }
+    }
+
+    /// The ply that makes the win hardest for the opponent.
+    fn resist(&self, position: &Position, hint: Cell) -> Option<Cell> {
         let prover = new_prover(position.rules());
         let situation = prover.situation(position.moves());
-        if self.value.is_none() {
-            let (values, _) = prover.move_values(&situation, budget);
-            let rank = |winner| [Some(Side::Angel), None, Some(Side::Devil)].iter().position(|&known| known == winner);
-            let order = prover.plies_by_promise(&situation);
-            let place = |cell| (cell != hint, order.iter().position(|&other| other == cell));
-            return values.each.iter().min_by_key(|value| (rank(value.winner), place(value.at))).map(|value| value.at);
+        let budget = Budget::of(WORK_OF_CHOOSING, &self.meter);
+        if self.side == Side::Devil {
+            return prover.resisting_block(&situation, &budget);
         }
-        let options = prover.answers_to_moves(&situation, budget);
-        options.into_iter().min_by_key(|&(cell, answers)| (answers.ease(), cell != hint)).map(|(cell, _)| cell)
-    }
-
-    fn resist_as_devil(&self, position: &Position, budget: &Budget) -> Option<Cell> {
-        if let Some(kept) = self.kept.as_ref().filter(|_| self.value.is_none() && self.work_left > 0) {
-            return kept.block_of_longest_hold(&kept.situation(position.moves()));
-        }
-        let prover = new_prover(position.rules());
-        prover.resisting_block(&prover.situation(position.moves()), budget)
+        let options = prover.answers_to_moves(&situation, &budget);
+        options.into_iter().min_by_key(|&(cell, leeway)| (leeway.ease(), cell != hint)).map(|(cell, _)| cell)
     }
 }
 
@@ -129,12 +155,14 @@ impl Strategy for Master {
     fn choose(&mut self, position: &Position) -> Cell {
         self.catch_up(position);
         let hint = self.sharp.choose(position);
-        let budget = Budget::of(WORK_OF_CHOOSING, &self.meter);
-        let choice = match &self.value {
-            _ if self.meter.is_called_off() => None,
-            Some(value) if value.winner == self.side => value.by,
-            _ if self.side == Side::Angel => self.resist_as_angel(position, hint, &budget),
-            _ => self.resist_as_devil(position, &budget),
+        if self.meter.is_called_off() {
+            return hint;
+        }
+        let choice = match &self.outlook {
+            Outlook::Won(by) => *by,
+            Outlook::Lost => self.resist(position, hint),
+            Outlook::Open(plies) if plies.contains(&hint) => Some(hint),
+            Outlook::Open(plies) => plies.first().copied(),
         };
         choice.unwrap_or(hint)
     }

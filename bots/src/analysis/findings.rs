@@ -5,6 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Seal;
+use super::judge::round;
 use super::values::Values;
 
 /// Positions in a row that have one value.
@@ -88,8 +89,7 @@ fn mistake(values: &Values, record: &Record, ply: u32) -> Option<Mistake> {
         return None;
     }
     let value = values.proof(ply)?;
-    let made = (0..ply).filter(|&ply| rules.side_of(ply) == Side::Angel).count() as u32;
-    let rounds = value.rounds.unwrap_or(u32::MAX).min(rules.rounds - made);
+    let rounds = value.rounds.unwrap_or(u32::MAX).min(rules.rounds - round(rules, ply));
     Some(Mistake { ply, side, played: record.moves[ply as usize], at: value.by?, cells: value.cells.clone(), rounds })
 }
 
@@ -104,7 +104,7 @@ pub(super) fn forced(values: &Values, record: &Record, seal: &Seal) -> Option<Fo
     let winning = mistake(values, record, before).map(|Mistake { at, rounds, .. }| (at, rounds));
     // Once she is sealed in, to put off the end is no chance.
     let is_open = seal.ply.is_none_or(|sealed| before < sealed);
-    let lasting = values.holding_out(before).filter(|_| is_open);
+    let lasting = if is_open { values.holding_out(before) } else { None };
     let instead = winning.or(lasting).map(|(at, rounds)| Alternative { ply: before, played, at, wins: exact, rounds });
     Some(Forced { winner, ply, exact, instead })
 }

@@ -2,7 +2,6 @@
 
 use angel_protocol::{Cell, DevilKind, Position, Rules, Side};
 
-use crate::solver::Value;
 use crate::solver::budget::Budget;
 use crate::solver::facts::Prover;
 use crate::solver::zones::{self, Board, Finding};
@@ -29,9 +28,16 @@ impl<'a> Judge<'a> {
         self.last.moves()
     }
 
+    /// Whether the rules have ended the game.
+    pub(super) fn has_ended(&self) -> bool {
+        self.last.outcome().is_some()
+    }
+
     /// The winner, if it takes no search to tell.
     pub(super) fn plain_winner(&mut self, ply: u32) -> Option<Side> {
-        if let Some(outcome) = self.last.outcome().filter(|_| ply == self.last.ply()) {
+        if ply == self.last.ply()
+            && let Some(outcome) = self.last.outcome()
+        {
             return outcome.winner;
         }
         let cells = *self.sealed.get((self.last.ply() - ply) as usize)?;
@@ -46,9 +52,17 @@ impl<'a> Judge<'a> {
             return zones::examine(&mut self.board, budget);
         };
         let situation = prover.situation(&self.moves()[..ply as usize]);
-        let value: Result<Value, _> = budget.spend(ply.into()).and_then(|()| prover.value(&situation, budget));
-        value.map_or_else(|stop| Finding::Open(stop, None), Finding::Decided)
+        match budget.spend(ply.into()).and_then(|()| prover.value(&situation, budget)) {
+            Ok(value) => Finding::Decided(value, self.rules().rounds - round(self.rules(), ply)),
+            Err(stop) => Finding::Open(stop, None),
+        }
     }
+}
+
+/// How many moves she has made before a ply.
+pub(super) fn round(rules: &Rules, ply: u32) -> u32 {
+    let lead = if rules.first == Side::Angel { rules.blocks } else { 0 };
+    (ply + lead) / (rules.blocks + 1)
 }
 
 /// Whether an angel who is sealed into so many cells must lose.

@@ -281,6 +281,16 @@ fn a_sealed_angel_is_lost_only_if_the_devil_has_time_to_fill_her_cage() {
 }
 
 #[test]
+fn a_win_that_is_thrown_away_after_she_is_sealed_in_is_marked() {
+    let rules = rules(r#""power":1,"rounds":11"#);
+    let cage = [(-1, -1), (-1, 0), (-1, 1), (0, 1), (1, 1), (2, 1), (2, 0), (2, -1), (1, -1), (0, -1), (50, 50)];
+    let mut moves = idling(rules, cells(&cage));
+    moves.push(Cell::new(1, 0));
+    let last = analyze(&record(rules, &moves)).unwrap().mistakes.pop().unwrap();
+    assert_eq!((last.ply, last.side, last.at), (20, Side::Devil, Cell::new(1, 0)));
+}
+
+#[test]
 fn a_resignation_in_an_open_game_was_not_forced() {
     assert_eq!(analyze(&record(rules(r#""power":20,"rounds":2"#), &cells(&[(1, 1)]))).unwrap().forced, None);
 }
@@ -377,7 +387,7 @@ fn a_devil_who_was_lost_from_the_start_is_shown_where_he_could_have_lasted_longe
     let lost = analyze(&record(rules, &moves)).unwrap().lost_from_start.unwrap();
     let resistance = lost.resistance.unwrap();
     assert_eq!((lost.loser, resistance.ply), (Side::Devil, 2));
-    assert_eq!(resistance.rounds, Some(RoundsNeeded { played: 7, at: 8 }));
+    assert_eq!(resistance.rounds, Some(RoundsNeeded { played: 6, at: 7 }));
 }
 
 #[test]

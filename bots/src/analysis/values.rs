@@ -8,29 +8,36 @@ use std::ops::ControlFlow;
 
 use angel_protocol::{Cell, Side};
 
-use super::judge::Judge;
+use super::judge::{Judge, round};
 use crate::solver::Value;
 use crate::solver::budget::{Budget, growing_work};
 use crate::solver::zones::Finding;
 
 pub(super) struct Values {
     /// By ply.
-    winners: Vec<Option<Side>>,
+    wins: Vec<Option<Win>>,
     /// For the positions that were searched, and won for the side to move.
     proofs: BTreeMap<u32, Value>,
-    /// For some that stayed open, a ply and the rounds that it is proved to hold out for.
+    /// For some that stayed open, a ply that is proved to hold out for so many rounds, which the played one does not.
     holding_out: BTreeMap<u32, (Cell, u32)>,
+}
+
+#[derive(Clone, Copy)]
+struct Win {
+    side: Side,
+    /// It has won by the time that she has made so many moves in the match.
+    by_round: u32,
 }
 
 impl Values {
     pub(super) fn find(judge: &mut Judge, budget: &Budget) -> Values {
         let last = judge.moves().len() as u32;
         let mut values =
-            Values { winners: vec![None; last as usize + 1], proofs: BTreeMap::new(), holding_out: BTreeMap::new() };
+            Values { wins: vec![None; last as usize + 1], proofs: BTreeMap::new(), holding_out: BTreeMap::new() };
         for work in growing_work() {
             let _ = (0..=last).rev().try_for_each(|ply| values.settle(judge, ply, &budget.part(work)));
             let _ = (0..=last).try_for_each(|ply| values.settle(judge, ply, &budget.part(work / 4)));
-            if budget.check().is_err() || work > budget.left().saturating_mul(16) || !values.winners.contains(&None) {
+            if budget.check().is_err() || work / 16 > budget.left() || values.wins.iter().all(Option::is_some) {
                 break;
             }
         }
@@ -39,58 +46,67 @@ impl Values {
 
     /// Finds a position's value, unless it has one. It breaks if that is too hard.
     fn settle(&mut self, judge: &mut Judge, ply: u32, budget: &Budget) -> ControlFlow<()> {
-        if self.winner(ply).is_some() {
-            return ControlFlow::Continue(());
+        if self.win(ply).is_none() {
+            self.wins[ply as usize] = self.without_search(judge, ply).or_else(|| self.search(judge, ply, budget));
         }
-        let winner = match self.implied(judge, ply).or_else(|| judge.plain_winner(ply)) {
-            Some(winner) => winner,
-            None => match judge.search(ply, budget) {
-                Finding::Decided(value) => self.keep(judge, ply, value),
-                Finding::Open(_, holding_out) => {
-                    self.note_holding_out(judge, ply, holding_out);
-                    return ControlFlow::Break(());
-                }
-            },
-        };
-        self.winners[ply as usize] = Some(winner);
-        ControlFlow::Continue(())
+        if self.win(ply).is_some() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     }
 
-    /// A side that moved to a won position had one already. The loser's ply changes nothing either, but that is used
-    /// only where he moves on: if the winner does, she may go wrong, and then the proof that she had is wanted.
-    fn implied(&self, judge: &Judge, ply: u32) -> Option<Side> {
+    /// A position that the mover may have thrown away is left to the search, which also finds the better ply.
+    fn without_search(&self, judge: &mut Judge, ply: u32) -> Option<Win> {
         let mover = judge.rules().side_of(ply);
-        if self.winner(ply + 1) == Some(mover) {
-            return Some(mover);
+        let next = self.win(ply + 1);
+        // Whoever moves to a won position had one already.
+        if next.is_some_and(|next| next.side == mover) {
+            return next;
         }
-        let before = ply.checked_sub(1)?;
-        self.winner(before).filter(|&winner| winner != judge.rules().side_of(before) && winner != mover)
+        // The loser's plies change nothing.
+        if let Some(before) = ply.checked_sub(1)
+            && judge.rules().side_of(before) == mover
+            && self.winner(before) == Some(mover.other())
+        {
+            return self.win(before);
+        }
+        let side = judge.plain_winner(ply)?;
+        if side == mover && next.is_some() {
+            return None;
+        }
+        let is_last = ply as usize == judge.moves().len();
+        let by_round = if is_last && judge.has_ended() { round(judge.rules(), ply) } else { judge.rules().rounds };
+        Some(Win { side, by_round })
     }
 
-    fn keep(&mut self, judge: &Judge, ply: u32, value: Value) -> Side {
-        let winner = value.winner;
-        if winner == judge.rules().side_of(ply) {
-            self.proofs.insert(ply, value);
+    fn search(&mut self, judge: &mut Judge, ply: u32, budget: &Budget) -> Option<Win> {
+        match judge.search(ply, budget) {
+            Finding::Decided(value, rounds) => {
+                let win = Win { side: value.winner, by_round: round(judge.rules(), ply) + rounds };
+                if win.side == judge.rules().side_of(ply) {
+                    self.proofs.insert(ply, value);
+                }
+                Some(win)
+            }
+            Finding::Open(_, holding_out) => {
+                let (at, rounds) = holding_out?;
+                let outlasts_played = round(judge.rules(), ply) + rounds >= self.win(ply + 1)?.by_round;
+                if outlasts_played && self.holding_out(ply).is_none_or(|(_, known)| rounds > known) {
+                    self.holding_out.insert(ply, (at, rounds));
+                }
+                None
+            }
         }
-        winner
     }
 
-    /// Keeps a ply only if it holds out for longer than the game went on to.
-    fn note_holding_out(&mut self, judge: &Judge, ply: u32, holding_out: Option<(Cell, u32)>) {
-        let Some((at, rounds)) = holding_out else { return };
-        let her_plies = (ply..judge.moves().len() as u32).filter(|&ply| judge.rules().side_of(ply) == Side::Angel);
-        let is_better = judge.moves().get(ply as usize) != Some(&at) && rounds as usize > her_plies.count();
-        if is_better && self.holding_out(ply).is_none_or(|(_, known)| rounds > known) {
-            self.holding_out.insert(ply, (at, rounds));
-        }
-    }
-
-    pub(super) fn winners(&self) -> &[Option<Side>] {
-        &self.winners
+    fn win(&self, ply: u32) -> Option<Win> {
+        self.wins.get(ply as usize).copied().flatten()
     }
 
     pub(super) fn winner(&self, ply: u32) -> Option<Side> {
-        self.winners.get(ply as usize).copied().flatten()
+        self.win(ply).map(|win| win.side)
+    }
+
+    /// By ply.
+    pub(super) fn winners(&self) -> Vec<Option<Side>> {
+        self.wins.iter().map(|win| win.map(|win| win.side)).collect()
     }
 
     pub(super) fn proof(&self, ply: u32) -> Option<&Value> {

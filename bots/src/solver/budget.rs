@@ -34,7 +34,7 @@ impl Default for Limits {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Stop {
-    /// It did all the work that it was allowed.
+    /// It did all the work that it was allowed, or all that the shallow search can do under these rules.
     Work,
     /// It needed more memory than it was allowed, or than one fact can have.
     Memory,
@@ -123,7 +123,7 @@ impl Budget {
 
 /// Ever greater amounts of work. Where questions differ in cost, trying each with these answers the easy ones first.
 pub(crate) fn growing_work() -> impl Iterator<Item = u64> {
-    std::iter::successors(Some(50_000_u64), |work| Some(work.saturating_mul(4)))
+    std::iter::successors(Some(50_000_u64), |work| work.checked_mul(4))
 }
 
 /// A countdown of work, for steps that are too small to report one by one.

@@ -60,15 +60,7 @@ pub fn solve(position: &Position, question: &Question, meter: &Meter) -> Solutio
 
 fn by_facts(prover: &Prover, position: &Position, question: &Question, budget: &Budget) -> Solution {
     let situation = prover.situation(position.moves());
-    let mut solution = Solution::new(Method::Facts, prover.value(&situation, budget));
-    if solution.winner.is_some() {
-        // These read what is already proved, so they may overdraw the budget a little.
-        let reading = budget.overdrawn();
-        solution.line = prover.line(position, &reading);
-        if question.proof {
-            solution.certificate = prover.certificate(position.moves(), &reading).ok();
-        }
-    }
+    let mut solution = prover.solve(position, budget);
     if question.least_rounds {
         let part = if question.moves { budget.part(budget.left() / 2) } else { budget.clone() };
         let (least, stopped) = prover.least_rounds(&situation, &part);

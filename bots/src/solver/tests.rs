@@ -116,7 +116,7 @@ fn a_search_that_is_stopped_says_why_and_names_no_winner() {
     for text in [r#"{"power":1,"escape":12,"rounds":30}"#, "classic"] {
         let plenty = Limits { work: u64::MAX, memory: usize::MAX, threads: 2 };
         assert_eq!(stopped(text, Limits { work: 100_000, ..plenty }, &Meter::default()), Some(Stop::Work));
-        assert_eq!(stopped(text, Limits { memory: 50_000, ..plenty }, &Meter::default()), Some(Stop::Memory));
+        assert_eq!(stopped(text, Limits { memory: 300_000, ..plenty }, &Meter::default()), Some(Stop::Memory));
         let meter = Meter::default();
         meter.call_off();
         assert_eq!(stopped(text, plenty, &meter), Some(Stop::CalledOff));
@@ -182,6 +182,16 @@ fn damage_to_any_step_is_found() {
         assert!(flaw(&his, &path("rounds"), |rounds| *rounds = Json::Null).is_some());
         assert!(step["rounds"] == 0 || flaw(&his, &path("parts"), drop_last).is_some());
     }
+}
+
+#[test]
+fn a_small_certificate_cannot_ask_for_endless_work() {
+    let step = json!({ "at": [0, 0], "blocked": vec![[2, 2]; 100_000], "rounds": 0, "parts": [] });
+    let cite = |[x, y]: [i32; 2]| json!({ "to": [x, y], "step": 0, "mirror": 0 });
+    let mut steps = vec![step];
+    let walls = [[2, 2], [0, 1], [1, 1], [2, 1], [2, 0], [2, -1], [1, -1], [0, -1]];
+    steps.resize(3000, json!({ "at": [1, 0], "blocked": walls, "rounds": 1, "parts": [cite([0, 0])] }));
+    assert!(flaw(&proof_of("guard"), "/holds", |holds| *holds = json!(steps)).unwrap().contains("too large to check"));
 }
 
 #[test]

@@ -10,7 +10,7 @@ use super::{Certificate, EscapeStep, FORMAT, HoldStep, Part};
 
 /// These two bound the work and the memory that a file can ask for.
 const MOST_RADIUS: u32 = 64;
-const MOST_CELLS: usize = 100_000_000;
+const MOST_LOOKS: usize = if cfg!(test) { 20_000_000 } else { 250_000_000 };
 
 type Checked<T> = Result<T, String>;
 
@@ -28,6 +28,8 @@ struct Checker<'a> {
     mirrors: Vec<u8>,
     /// What the steps of hers that are checked so far prove.
     escapes: Vec<Escape>,
+    /// At cells, so far.
+    looks: std::cell::Cell<usize>,
 }
 
 /// The rounds that the certificate proves, where none is for ever.
@@ -36,11 +38,8 @@ pub(super) fn check(proof: &Certificate) -> Checked<Option<u32>> {
     let position = Position::after(proof.rules, &proof.moves).map_err(|fault| fault.to_string())?;
     require(position.outcome().is_none(), "the game is already over")?;
     let mut checker = Checker::new(proof)?;
-    let mut cells = 0;
     for (nth, step) in proof.escapes.iter().enumerate() {
         let escape = checker.escape_step(step).map_err(|flaw| format!("step {nth}: {flaw}"))?;
-        cells += escape.carrier.len();
-        require(cells <= MOST_CELLS, "its carriers have over 100,000,000 cells")?;
         checker.escapes.push(escape);
     }
     for (nth, step) in proof.holds.iter().enumerate() {
@@ -61,7 +60,7 @@ impl<'a> Checker<'a> {
         let keeps =
             |mirror, from| moves(&rules, from).all(|to| rules.allows_jump(image(mirror, from), image(mirror, to)));
         let mirrors = (0..8).filter(|&mirror| inside().all(|from| keeps(mirror, from))).collect();
-        Ok(Checker { proof, rules, escape, mirrors, escapes: Vec::new() })
+        Ok(Checker { proof, rules, escape, mirrors, escapes: Vec::new(), looks: 0.into() })
     }
 
     fn conclusion(&self, position: &Position) -> Checked<Option<u32>> {
@@ -76,8 +75,10 @@ impl<'a> Checker<'a> {
         Ok(Some(rounds))
     }
 
-    /// Whatever he blocks first, some part avoids it. A part that begins with her move stands for the case that he
-    /// never touches it. If he does, he may as well do so first, but that can be said of only one part.
+    /// No block may lie in the carrier of every part. Then, whatever he blocks first, she follows a part that avoids it.
+    ///
+    /// With several plies, one part may be a move at once, the pivot. If none of his blocks hits its carrier, she
+    /// makes that move. If one does, take that block to be his first, since their order makes no difference.
     fn escape_step(&self, step: &EscapeStep) -> Checked<Escape> {
         require(self.is_inside(step.at) && step.plies > 0, "she is outside, or he has no ply")?;
         let moves = step.parts.iter().filter(|part| part.to.is_some()).count();
@@ -98,11 +99,11 @@ impl<'a> Checker<'a> {
     /// What a part proves for an angel on a cell: by a move at once, or else against so many plies.
     fn escape(&self, at: Cell, plies: u32, part: &Part) -> Checked<Escape> {
         let Some(to) = part.to else { return self.cited_escape(at, plies, part) };
-        require(moves(&self.rules, at).any(|cell| cell == to), "she has no such move")?;
-        let mut escape = match self.is_inside(to) {
-            true => self.cited_escape(to, self.rules.blocks, part)?,
-            false => Escape { carrier: Vec::new(), rounds: 0 },
-        };
+        require(to.z.is_none() && self.rules.allows_jump(at, to), "she has no such move")?;
+        if !self.is_inside(to) {
+            return Ok(Escape { carrier: vec![to], rounds: 1 });
+        }
+        let mut escape = self.cited_escape(to, self.rules.blocks, part)?;
         if !escape.carrier.contains(&to) {
             escape.carrier.push(to);
         }
@@ -115,6 +116,7 @@ impl<'a> Checker<'a> {
         let (step, escape) = (&self.proof.escapes[nth], &self.escapes[nth]);
         self.same_cell(step.at, part.mirror, at)?;
         require(step.plies >= plies, "it cites a step in which he has too few plies")?;
+        self.look_at(escape.carrier.len())?;
         let carrier = escape.carrier.iter().map(|&cell| image(part.mirror, cell)).collect();
         Ok(Escape { carrier, rounds: escape.rounds })
     }
@@ -127,6 +129,7 @@ impl<'a> Checker<'a> {
         if step.rounds == Some(0) {
             return Ok(());
         }
+        self.look_at(Reach::new(&self.rules, step.at).size() as usize * (1 + step.parts.len()) / 8)?;
         let blocked: HashSet<Cell> = step.blocked.iter().copied().collect();
         let rounds = step.rounds.map(|rounds| rounds - 1);
         for to in moves(&self.rules, step.at).filter(|to| !blocked.contains(to)) {
@@ -148,6 +151,7 @@ impl<'a> Checker<'a> {
     ) -> Checked<Option<u32>> {
         let step = part.step.and_then(|nth| self.proof.holds.get(nth)).ok_or("it cites no step")?;
         self.same_cell(step.at, part.mirror, at)?;
+        self.look_at(step.blocked.len())?;
         let needed = || step.blocked.iter().map(|&cell| image(part.mirror, cell));
         require(needed().all(|cell| cell != at), "he cannot block the cell that she stands on")?;
         require(needed().filter(|&cell| !is_blocked(cell)).count() <= plies as usize, "he has too much to block")?;
@@ -159,6 +163,11 @@ impl<'a> Checker<'a> {
     fn same_cell(&self, cited: Cell, mirror: u8, at: Cell) -> Checked<()> {
         require(self.mirrors.contains(&mirror), "its mirror does not preserve her moves")?;
         require(image(mirror, cited) == at, "it cites a step about another cell")
+    }
+
+    fn look_at(&self, cells: usize) -> Checked<()> {
+        self.looks.set(self.looks.get() + cells);
+        require(self.looks.get() <= MOST_LOOKS, "it is too large to check: its steps cite too many cells")
     }
 
     fn is_inside(&self, cell: Cell) -> bool {

@@ -77,7 +77,9 @@ impl Prover {
             let (id, None) = choices.each[nth] else { continue };
             let verdict = after(Some(id))?;
             choices.each[nth].1 = verdict.as_ref().map(Verdict::winner);
-            if let Some(Verdict::Escapes(escape)) = verdict.filter(|_| situation.plies > 0) {
+            if let Some(Verdict::Escapes(escape)) = verdict
+                && situation.plies > 0
+            {
                 let avoided = choices.each.iter_mut().filter(|(id, _)| !escape.carrier.has(*id));
                 avoided.for_each(|(_, winner)| *winner = Some(Side::Angel));
             }
@@ -112,11 +114,10 @@ impl Prover {
     }
 
     /// The winner's plies from the proof, against the loser's most stubborn ones that are known.
-    pub(crate) fn line(&self, position: &Position, budget: &Budget) -> Vec<Cell> {
+    pub(super) fn line(&self, position: &Position, mut verdict: Verdict, budget: &Budget) -> Vec<Cell> {
         let mut position = position.clone();
         let mut situation = self.situation(position.moves());
         let mut line = Vec::new();
-        let Ok(mut verdict) = self.decide(&situation, budget) else { return line };
         while position.turn().is_some() && line.len() < LONGEST_LINE {
             // In the middle of his turn no fact of hers is filed, and to decide that anew would be a search.
             if situation.plies == 0 || situation.plies == self.grid().rules.blocks as usize {

@@ -20,12 +20,12 @@ pub(super) struct Member {
     pub(super) at: Id,
     pub(super) hold: Hold,
     /// For her moves so far.
-    pub(super) answers: Vec<Answer>,
+    pub(super) answers: Vec<Link>,
 }
 
 /// The member that holds her on a cell, when seen through a mirror.
 #[derive(Clone, Copy)]
-pub(super) struct Answer {
+pub(super) struct Link {
     pub(super) to: Id,
     pub(super) member: usize,
     pub(super) mirror: Mirror,
@@ -33,7 +33,7 @@ pub(super) struct Answer {
 
 impl Closure {
     /// A member that lasts for `time`, and that he can complete in a situation.
-    pub(super) fn find(&self, grid: &Grid, situation: &Situation, time: Time) -> Option<Answer> {
+    pub(super) fn find(&self, grid: &Grid, situation: &Situation, time: Time) -> Option<Link> {
         let members = self.by_home.get(&grid.home(situation.at))?;
         grid.ways_home(situation.at).find_map(|mirror| {
             let blocked = grid.set(situation.blocks.iter().map(|&id| grid.image(id, mirror)));
@@ -42,16 +42,16 @@ impl Closure {
                 hold.time >= time && hold.set.iter().filter(|&&id| !blocked.has(id)).nth(situation.plies).is_none()
             };
             let member = members.iter().copied().find(applies)?;
-            Some(Answer { to: situation.at, member, mirror: mirror.inverse() })
+            Some(Link { to: situation.at, member, mirror: mirror.inverse() })
         })
     }
 
     /// Adds a hold on a cell, as seen from the cell's home.
-    pub(super) fn add(&mut self, grid: &Grid, to: Id, hold: Hold) -> Answer {
+    pub(super) fn add(&mut self, grid: &Grid, to: Id, hold: Hold) -> Link {
         let member = self.members.len();
         self.members.push(Member { at: grid.home(to), hold, answers: Vec::new() });
         self.by_home.entry(grid.home(to)).or_default().push(member);
-        Answer { to, member, mirror: grid[to].to_home.inverse() }
+        Link { to, member, mirror: grid[to].to_home.inverse() }
     }
 
     /// Keeps a member from being found again.

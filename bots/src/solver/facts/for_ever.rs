@@ -8,13 +8,16 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
-use super::closure::{Answer, Closure};
+use super::closure::{Closure, Link};
 use super::holds::Hold;
 use super::search::Search;
 use super::set::Id;
 use super::situation::Situation;
 use super::{FOREVER, Prover, Time, Verdict};
 use crate::solver::budget::{Budget, Stop};
+
+/// Roughly, with its links.
+const BYTES_PER_MEMBER: usize = 500;
 
 impl Prover {
     /// Searches for ever more rounds, and after each such search tries to make his holds endless.
@@ -115,10 +118,12 @@ impl<'a> Circle<'a> {
     }
 
     /// A member that holds her in a situation: an old one, a known hold, or else a new hold.
-    fn answer(&mut self, situation: &Situation) -> Result<Option<Answer>, Stop> {
+    fn answer(&mut self, situation: &Situation) -> Result<Option<Link>, Stop> {
         let Prover { store } = self.prover;
         let Situation { at, ref blocks, plies, .. } = *situation;
-        self.budget.spend(200)?;
+        let members = self.family.members.len();
+        self.budget.spend(200 + members as u64 / 100)?;
+        self.budget.fit(store.memory() + members * BYTES_PER_MEMBER)?;
         if let Some(answer) = self.family.find(&store.grid, situation, 0) {
             return Ok(Some(answer));
         }
@@ -143,7 +148,7 @@ impl<'a> Circle<'a> {
         hold.time < FOREVER && self.hopeless.get(&home).is_some_and(|sets| sets.iter().any(covers))
     }
 
-    fn admit(&mut self, at: Id, hold: Hold) -> Answer {
+    fn admit(&mut self, at: Id, hold: Hold) -> Link {
         let is_proved = hold.time == FOREVER;
         let answer = self.family.add(self.prover.grid(), at, hold);
         self.users.push(BTreeSet::new());

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::ops::Index;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use angel_protocol::{Cell, Reach, Rules};
 
@@ -24,6 +25,8 @@ pub(super) struct Grid {
     everything: Set,
     /// How many words at the start of a set hold the rim.
     pub(super) rim_words: usize,
+    /// How many cells have their steps worked out.
+    floods: AtomicUsize,
 }
 
 pub(super) struct Square {
@@ -54,6 +57,7 @@ impl Grid {
             mirrors: symmetries(rules),
             numbers: Set::empty(cells.len().div_ceil(64)),
             everything: Set::empty(0),
+            floods: AtomicUsize::new(0),
             rim_words: cells.iter().filter(|cell| cell.radius() >= escape).count().div_ceil(64),
         };
         grid.squares = cells.iter().map(|&cell| grid.square(cell)).collect();
@@ -193,7 +197,16 @@ impl Grid {
 
     /// Her moves from one cell to each other, by number.
     pub(super) fn steps(&self, from: Id) -> &[Time] {
-        self[from].steps.get_or_init(|| self.flood(vec![from], |square| &square.moves))
+        self[from].steps.get_or_init(|| {
+            self.floods.fetch_add(1, Ordering::Relaxed);
+            self.flood(vec![from], |square| &square.moves)
+        })
+    }
+
+    /// Roughly, in bytes.
+    pub(super) fn memory(&self) -> usize {
+        let links = 2 * size_of_val(&self[self.origin()].moves[..]);
+        self.len() * (size_of::<Square>() + links + self.floods.load(Ordering::Relaxed))
     }
 }
 

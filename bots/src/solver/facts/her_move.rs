@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use super::holds::{Hold, LARGEST_SET};
-use super::search::{Pause, Search, Searched};
+use super::search::{Found, Pause, Search, Searched};
 use super::set::{Id, Set};
 use super::turn::{LOOKS, Turn};
 use super::{FOREVER, Time};
@@ -32,7 +32,7 @@ impl Search<'_> {
             }
             let mut seen = turn.moves[nth].escapes_seen;
             if let Some(escape) = self.new_escape(to, time, &mut seen) {
-                return Ok(Some(escape.by_way_of(grid, to)));
+                return Ok(Found::Escapes(escape.by_way_of(grid, to)));
             }
             untried.push(Untried { nth, to, seen, danger: 0.0 });
         }
@@ -56,12 +56,12 @@ impl Search<'_> {
                 continue;
             }
             let search = |search: &mut Self| search.his_turn(to, time, grid.rules.blocks as usize);
-            let escape = match self.new_escape(to, time, &mut seen) {
-                Some(escape) => Some(escape),
+            let found = match self.new_escape(to, time, &mut seen) {
+                Some(escape) => Found::Escapes(escape),
                 None => self.marking(self.key(to, time, None), search)?,
             };
-            if let Some(escape) = escape {
-                return Ok(Some(escape.by_way_of(grid, to)));
+            if let Found::Escapes(escape) = found {
+                return Ok(Found::Escapes(escape.by_way_of(grid, to)));
             }
         }
         let hold = self.hold(turn.at, time);
@@ -70,7 +70,7 @@ impl Search<'_> {
         }
         self.store.file_hold(turn.at, &hold);
         turn.held_by = hold.set;
-        Ok(None)
+        Ok(Found::Held)
     }
 
     /// His hold, once each of her moves is known to fail with `time` more after it. It needs what the answers to her

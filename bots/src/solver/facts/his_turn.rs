@@ -2,7 +2,7 @@
 
 use super::Time;
 use super::escapes::Escape;
-use super::search::{Search, Searched};
+use super::search::{Found, Search, Searched};
 use super::set::{Id, Set, weight_outside};
 use super::turn::Turn;
 
@@ -11,11 +11,11 @@ impl Search<'_> {
     pub(super) fn his_turn(&mut self, at: Id, time: Time, plies: usize) -> Searched {
         let mut turn = self.begin_turn(at, time, plies);
         let searched = match turn.escapes[0].first() {
-            Some(escape) if plies == 0 => Ok(Some(escape.clone())),
+            Some(escape) if plies == 0 => Ok(Found::Escapes(escape.clone())),
             _ => self.ply(&mut turn, plies),
         };
         self.spare_turns.push(turn);
-        if let Ok(Some(escape)) = &searched
+        if let Ok(Found::Escapes(escape)) = &searched
             && plies == self.store.grid.rules.blocks as usize
         {
             self.store.file_escape(at, escape);
@@ -39,7 +39,7 @@ impl Search<'_> {
         // win for her now, the pivot.
         let mut pivot = None;
         if plies > 1 && !must.is_empty() {
-            let Some(escape) = self.pivot(turn, plies, &must)? else { return Ok(None) };
+            let Found::Escapes(escape) = self.pivot(turn, plies, &must)? else { return Ok(Found::Held) };
             must.intersect(&escape.carrier);
             pivot = Some(escape);
         }
@@ -54,14 +54,16 @@ impl Search<'_> {
             self.place(id);
             let searched = self.marking(key, |search| search.ply(turn, plies - 1));
             self.lift();
-            let escape = searched?;
-            self.history.note(&self.store.grid, turn.at, id, escape.is_none() && turn.held_by.contains(&id));
-            let Some(escape) = escape else { return Ok(None) };
+            let Found::Escapes(escape) = searched? else {
+                self.history.note(&self.store.grid, turn.at, id, turn.held_by.contains(&id));
+                return Ok(Found::Held);
+            };
+            self.history.note(&self.store.grid, turn.at, id, false);
             must.intersect(&escape.carrier);
             open.push(turn.escapes[plies - 1].len());
             turn.escapes[plies - 1].push(escape);
         }
-        Ok(Some(self.combine(turn, plies, open, pivot)))
+        Ok(Found::Escapes(self.combine(turn, plies, open, pivot)))
     }
 
     /// The escapes against so many more plies that the blocks of this turn have not spoilt.
@@ -78,16 +80,18 @@ impl Search<'_> {
         free
     }
 
-    /// The open move that leaves him the fewest cells to try. None if he held her while one was sought.
+    /// The open move that leaves him the fewest cells to try. If none is known he plays on to find one, and may hold her.
     fn pivot(&mut self, turn: &mut Turn, plies: usize, must: &Set) -> Searched {
         let moves = self.open_escapes(turn, 0).map(|(_, escape)| escape);
         let best = moves.max_by_key(|escape| weight_outside(must.words(), escape.carrier.words())).cloned();
         self.work += turn.escapes[0].len() as u64;
-        if best.is_some() {
-            return Ok(best);
+        if let Some(best) = best {
+            return Ok(Found::Escapes(best));
         }
         let found = self.finish_unthinking(turn, plies)?;
-        turn.escapes[0].extend(found.clone());
+        if let Found::Escapes(escape) = &found {
+            turn.escapes[0].push(escape.clone());
+        }
         Ok(found)
     }
 

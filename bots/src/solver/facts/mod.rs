@@ -30,10 +30,10 @@ mod store;
 mod tests;
 mod turn;
 
-use angel_protocol::{Cell, DevilKind, Rules, Side};
+use angel_protocol::{Cell, DevilKind, Position, Rules, Side};
 
 use super::budget::{Budget, Stop};
-use super::{LeastRounds, Value};
+use super::{LeastRounds, Method, Solution, Value};
 use crew::Crew;
 use devil::Devil;
 use escapes::Escape;
@@ -54,8 +54,6 @@ const LONG: u32 = 40;
 
 /// A question that takes less work than this is not worth more threads.
 const WORK_ALONE: u64 = 2_000_000;
-/// Roughly, for the grid.
-const BYTES_PER_CELL: usize = 600;
 
 /// All that has been learnt about one set of rules. Each question makes the next one cheaper.
 pub(crate) struct Prover {
@@ -98,14 +96,16 @@ impl Prover {
         Prover::with_log(rules, false)
     }
 
-    /// Only one that keeps a log can certify her wins.
+    /// Only one that keeps a log gives certificates.
     pub(crate) fn with_log(rules: &Rules, keeps_log: bool) -> Option<Prover> {
-        let escape = rules.escape.filter(|_| Prover::needs(rules).is_none())?;
-        Some(Prover { store: Store::new(Grid::new(rules, escape), keeps_log) })
+        if Prover::needs(rules).is_some() {
+            return None;
+        }
+        Some(Prover { store: Store::new(Grid::new(rules, rules.escape?), keeps_log) })
     }
 
     pub(crate) fn memory(&self) -> usize {
-        self.store.memory() + self.grid().len() * BYTES_PER_CELL
+        self.store.memory()
     }
 
     /// The situation after some legal plies.
@@ -115,9 +115,27 @@ impl Prover {
 
     /// Who wins a situation, how and why.
     pub(crate) fn value(&self, situation: &Situation, budget: &Budget) -> Result<Value, Stop> {
+        Ok(self.value_of(situation, &self.decide(situation, budget)?))
+    }
+
+    /// The winner and the best line, with the proof if a log is kept.
+    pub(crate) fn solve(&self, position: &Position, budget: &Budget) -> Solution {
+        let situation = self.situation(position.moves());
+        let verdict = match self.decide(&situation, budget) {
+            Ok(verdict) => verdict,
+            Err(stop) => return Solution::new(Method::Facts, Err(stop)),
+        };
+        let mut solution = Solution::new(Method::Facts, Ok(self.value_of(&situation, &verdict)));
+        solution.certificate = self.certificate(position.moves(), &verdict);
+        // The line only reads what is proved, so it may overdraw the budget a little.
+        solution.line = self.line(position, verdict, &budget.overdrawn());
+        solution
+    }
+
+    fn value_of(&self, situation: &Situation, verdict: &Verdict) -> Value {
         let grid = self.grid();
         let cell = |id: Id| grid[id].cell;
-        Ok(match self.decide(situation, budget)? {
+        match verdict {
             Verdict::Escapes(escape) => Value {
                 winner: Side::Angel,
                 by: escape.proof.to.map(cell),
@@ -126,11 +144,11 @@ impl Prover {
             },
             Verdict::Held(hold) => Value {
                 winner: Side::Devil,
-                by: self.missing(situation, &hold).next().map(cell),
+                by: self.missing(situation, hold).next().map(cell),
                 rounds: (hold.time != FOREVER).then_some(hold.time.into()),
                 cells: grid.cells(hold.set.iter().copied()),
             },
-        })
+        }
     }
 
     /// The fewest moves in which she forces an escape, however many the rules give her. It adds why it stopped short.

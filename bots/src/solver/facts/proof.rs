@@ -3,28 +3,23 @@
 use angel_protocol::Cell;
 use rustc_hash::FxHashMap;
 
-use super::closure::{Answer, Closure};
+use super::closure::{Closure, Link};
 use super::situation::Situation;
 use super::steps::{Citation, Step};
 use super::{FOREVER, Prover, Time, Verdict};
-use crate::solver::budget::{Budget, Stop};
 use crate::solver::certificate::{Certificate, EscapeStep, FORMAT, HoldStep, Part};
 
 impl Prover {
-    /// The proof of who wins after some plies. For a win of hers, the prover must keep a log.
-    pub(crate) fn certificate(&self, moves: &[Cell], budget: &Budget) -> Result<Certificate, Stop> {
-        let situation = self.situation(moves);
-        let verdict = self.decide(&situation, budget)?;
+    /// The proof of the verdict after some plies, if a log is kept.
+    pub(super) fn certificate(&self, moves: &[Cell], verdict: &Verdict) -> Option<Certificate> {
+        let log = self.store.log()?;
         let (mut escapes, mut holds) = (Vec::new(), Vec::new());
-        let conclusion = match &verdict {
-            Verdict::Escapes(escape) => {
-                let log = self.store.log().expect("a prover that certifies keeps a log");
-                self.write_escape(&log, escape.proof, &mut FxHashMap::default(), &mut escapes)
-            }
-            Verdict::Held(hold) => self.write_holds(&situation, hold.time, &mut holds),
+        let conclusion = match verdict {
+            Verdict::Escapes(escape) => self.write_escape(&log, escape.proof, &mut FxHashMap::default(), &mut escapes),
+            Verdict::Held(hold) => self.write_holds(&self.situation(moves), hold.time, &mut holds),
         };
         let (rules, winner) = (self.grid().rules, verdict.winner());
-        Ok(Certificate { format: FORMAT, rules, moves: moves.to_vec(), winner, conclusion, escapes, holds })
+        Some(Certificate { format: FORMAT, rules, moves: moves.to_vec(), winner, conclusion, escapes, holds })
     }
 
     /// Writes a step after the steps that it cites, unless it has a place already.
@@ -51,7 +46,7 @@ impl Prover {
         let grid = self.grid();
         let mut family = Closure::default();
         let root = self.enrol(&mut family, situation, time);
-        let part = |answer: Answer| Part {
+        let part = |answer: Link| Part {
             to: Some(grid[answer.to].cell),
             step: Some(answer.member),
             mirror: answer.mirror.number(),
@@ -74,7 +69,7 @@ impl Prover {
         Part { to: None, ..part(root) }
     }
 
-    fn enrol(&self, family: &mut Closure, situation: &Situation, time: Time) -> Answer {
+    fn enrol(&self, family: &mut Closure, situation: &Situation, time: Time) -> Link {
         let grid = self.grid();
         family.find(grid, situation, time).unwrap_or_else(|| {
             let hold = self.store.longest_hold(situation);

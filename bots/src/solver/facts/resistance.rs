@@ -15,18 +15,18 @@ const COMPARED: usize = 6;
 
 /// The winner's choice after a ply.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Answers {
+pub(crate) struct Leeway {
     /// The plies that he can waste first.
     pub(crate) spare: usize,
     /// Whether the ply that looks best is right.
     pub(crate) is_obvious: bool,
-    /// The plies that are proved right.
+    /// The plies that are not proved wrong.
     pub(crate) right: u32,
-    /// Whether all the others are proved wrong.
+    /// Whether all of those are proved right.
     pub(crate) is_exact: bool,
 }
 
-impl Answers {
+impl Leeway {
     /// A lesser one is harder.
     pub(crate) fn ease(self) -> (usize, u32) {
         (self.spare, self.right)
@@ -35,7 +35,7 @@ impl Answers {
 
 impl Prover {
     /// Her moves from the best-looking, each with the answers that it leaves him. They share the budget evenly.
-    pub(crate) fn answers_to_moves(&self, situation: &Situation, budget: &Budget) -> Vec<(Cell, Answers)> {
+    pub(crate) fn answers_to_moves(&self, situation: &Situation, budget: &Budget) -> Vec<(Cell, Leeway)> {
         self.answers_to(situation, self.by_promise(situation), budget)
     }
 
@@ -64,7 +64,7 @@ impl Prover {
         Some(hardest.map_or(known, |(cell, _)| cell))
     }
 
-    fn answers_to(&self, situation: &Situation, plies: Vec<Id>, budget: &Budget) -> Vec<(Cell, Answers)> {
+    fn answers_to(&self, situation: &Situation, plies: Vec<Id>, budget: &Budget) -> Vec<(Cell, Leeway)> {
         let mut found = Vec::new();
         for (nth, &id) in plies.iter().enumerate() {
             let share = budget.part(budget.left() / (plies.len() - nth) as u64);
@@ -74,12 +74,12 @@ impl Prover {
     }
 
     /// The right plies for the side to move, once he has wasted all that he can.
-    fn answers(&self, mut situation: Situation, budget: &Budget) -> Answers {
-        let side = if situation.plies == 0 { Side::Angel } else { Side::Devil };
+    fn answers(&self, mut situation: Situation, budget: &Budget) -> Leeway {
+        let side = situation.turn();
         let mut spare = 0;
         loop {
             if situation.rounds == 0 {
-                return Answers { spare: usize::MAX, is_obvious: true, right: 0, is_exact: true };
+                return Leeway { spare: usize::MAX, is_obvious: true, right: 0, is_exact: true };
             }
             let choices = self.choices(&situation, budget);
             if choices.others == Some(Side::Devil) {
@@ -89,10 +89,10 @@ impl Prover {
                     continue;
                 }
             }
-            return Answers {
+            return Leeway {
                 spare,
                 is_obvious: choices.each.first().is_none_or(|&(_, winner)| winner == Some(side)),
-                right: choices.winning(side).count() as u32,
+                right: choices.each.iter().filter(|&&(_, winner)| winner != Some(side.other())).count() as u32,
                 is_exact: choices.stopped.is_none(),
             };
         }

@@ -1,7 +1,6 @@
 //! One thread's search: the blocks that it has placed, its budget, and the order in which it asks the devils.
 //!
-//! The recursion is in `his_turn` and `her_move`. Each returns her escape, or none if he holds her, and then the hold
-//! is in the store.
+//! The recursion is in `his_turn` and `her_move`.
 
 use super::crew::{Crew, scramble};
 use super::danger::Danger;
@@ -60,7 +59,14 @@ pub(super) enum Pause {
     Stopped(Stop),
 }
 
-pub(super) type Searched = Result<Option<Escape>, Pause>;
+/// What a search of one position finds.
+pub(super) enum Found {
+    Escapes(Escape),
+    /// The hold is in the store.
+    Held,
+}
+
+pub(super) type Searched = Result<Found, Pause>;
 
 impl<'a> Search<'a> {
     pub(super) fn new(store: &'a Store, budget: &'a Budget, crew: Option<&'a Crew>) -> Search<'a> {
@@ -85,7 +91,8 @@ impl<'a> Search<'a> {
 
     /// The hastiest devil who has not yet lost takes turns with the real one, on growing shares of work.
     pub(super) fn decide(&mut self, situation: &Situation) -> Result<Verdict, Stop> {
-        let mut hasty = Devil::hasty().filter(|_| situation.rounds > SHORT).peekable();
+        let first = if situation.rounds > SHORT { 0 } else { Devil::COUNT };
+        let mut hasty = Devil::hasty().skip(first).peekable();
         let mut share = FIRST_SHARE;
         loop {
             self.share = HASTY_SHARES * share;
@@ -130,7 +137,7 @@ impl<'a> Search<'a> {
                 return Ok(Verdict::Held(hold));
             }
             let time = if hold.time < soonest + PATIENCE { hold.time + 1 } else { longest };
-            if let Some(escape) = self.root(situation.at, time, situation.plies)? {
+            if let Found::Escapes(escape) = self.root(situation.at, time, situation.plies)? {
                 return Ok(Verdict::Escapes(escape));
             }
         }
@@ -140,7 +147,7 @@ impl<'a> Search<'a> {
         if plies == self.store.grid.rules.blocks as usize
             && let Some(escape) = self.new_escape(at, time, &mut 0)
         {
-            return Ok(Some(escape));
+            return Ok(Found::Escapes(escape));
         }
         self.his_turn(at, time, plies)
     }
@@ -183,7 +190,7 @@ impl<'a> Search<'a> {
         }
         let work = std::mem::take(&mut self.work);
         self.budget.spend(work).map_err(Pause::Stopped)?;
-        self.budget.fit(self.store.memory()).map_err(Pause::Stopped)?;
+        self.budget.fit(self.store.memory() + self.budget.threads() * self.history.memory()).map_err(Pause::Stopped)?;
         if self.crew.is_some_and(Crew::is_done) {
             return Err(Pause::Stopped(Stop::CalledOff));
         }

@@ -61,6 +61,10 @@ impl Situation {
         Time::try_from(self.rounds).unwrap_or(FOREVER)
     }
 
+    pub(crate) fn turn(&self) -> Side {
+        if self.plies == 0 { Side::Angel } else { Side::Devil }
+    }
+
     /// Whether a cell can be landed on, or blocked.
     pub(super) fn is_free(&self, id: Id) -> bool {
         id != self.at && !self.blocks.contains(&id)

@@ -54,9 +54,9 @@ impl Store {
         }
     }
 
-    /// The bytes that the facts take.
+    /// The bytes that the facts and the grid take.
     pub(super) fn memory(&self) -> usize {
-        self.memory.load(Ordering::Relaxed)
+        self.memory.load(Ordering::Relaxed) + self.grid.memory()
     }
 
     /// The escapes from a cell, as seen from its home.

@@ -17,7 +17,8 @@ const LONGEST_LINE: usize = 40;
 
 /// What a search found out about a position.
 pub(crate) enum Finding {
-    Decided(Value),
+    /// With the number of her moves within which the game ends so.
+    Decided(Value, u32),
     /// It gave up. The side to move holds out for so many rounds by the ply, if one is given.
     Open(Stop, Option<(Cell, u32)>),
 }
@@ -29,15 +30,16 @@ pub(crate) fn examine(board: &mut Board, budget: &Budget) -> Finding {
         return Finding::Open(Stop::Work, None);
     }
     let mut holding_out = None;
-    match decide(&mut Search::new(board, budget), &mut holding_out) {
-        Ok(value) => Finding::Decided(value),
+    let decided = decide(&mut Search::new(board, budget), &mut holding_out);
+    match decided {
+        Ok((proof, rounds)) => Finding::Decided(value_of(board, proof, rounds), rounds),
         Err(stop) => Finding::Open(stop, holding_out),
     }
 }
 
 /// Some wins are quick and others come only with the last round. So a search for each side's quick wins and one of
 /// the whole game take turns, with more work each time.
-fn decide(search: &mut Search, holding_out: &mut Option<(Cell, u32)>) -> Result<Value, Stop> {
+fn decide(search: &mut Search, holding_out: &mut Option<(Cell, u32)>) -> Result<(Proof, u32), Stop> {
     let all = search.board.rounds_left();
     let mover = search.board.turn();
     let mut attacks = vec![(Side::Devil, 1)];
@@ -50,7 +52,7 @@ fn decide(search: &mut Search, holding_out: &mut Option<(Cell, u32)>) -> Result<
                 && let Some(proof) = search.solve(*attacker, *rounds, work)?
             {
                 if proof.side() == *attacker {
-                    return Ok(value_of(search.board, proof, *rounds));
+                    return Ok((proof, *rounds));
                 }
                 if *attacker != mover {
                     *holding_out = proof.by.map(|id| (search.board.cell(id), *rounds));
@@ -59,7 +61,7 @@ fn decide(search: &mut Search, holding_out: &mut Option<(Cell, u32)>) -> Result<
             }
         }
         if let Some(proof) = search.solve(Side::Devil, all, work)? {
-            return Ok(value_of(search.board, proof, all));
+            return Ok((proof, all));
         }
     }
     Err(Stop::Work)
@@ -88,7 +90,7 @@ pub(super) fn value(position: &Position, budget: &Budget) -> Result<Value, Stop>
     }
     budget.spend(8 * u64::from(position.ply()))?;
     match examine(&mut board_at(position), budget) {
-        Finding::Decided(value) => Ok(value),
+        Finding::Decided(value, _) => Ok(value),
         Finding::Open(stop, _) => Err(stop),
     }
 }
@@ -97,7 +99,9 @@ pub(super) fn value(position: &Position, budget: &Budget) -> Result<Value, Stop>
 pub(super) fn line(position: &Position, winner: Side, budget: &Budget) -> Vec<Cell> {
     let mut position = position.clone();
     let mut line = Vec::new();
-    while let Some(side) = position.turn().filter(|_| line.len() < LONGEST_LINE) {
+    while let Some(side) = position.turn()
+        && line.len() < LONGEST_LINE
+    {
         let Ok(value) = value(&position, budget) else { break };
         if value.winner != winner {
             // A plain block has used up a plane that he needed.
