@@ -16,9 +16,9 @@ use angel_protocol::{BadRecord, Cell, Position, Record, Side};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::solver::Limits;
 use crate::solver::budget::Budget;
 use crate::solver::zones::Board;
-use crate::solver::{Limits, WORK_PER_SECOND};
 use crate::{Bot, Declined, Meter};
 pub use chart::{Chart, Point};
 pub use findings::{Alternative, Forced, Mistake, Stretch};
@@ -26,9 +26,6 @@ use judge::Judge;
 pub use resistance::{LostFromStart, Resistance, RightAnswers, RoundsNeeded};
 pub use seal::Seal;
 use values::Values;
-
-/// The work of valuing the positions. What that leaves goes to the search for a better resistance.
-const WORK: u64 = WORK_PER_SECOND;
 
 /// Where a match was won and lost.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -96,7 +93,7 @@ pub fn analyze(record: &Record) -> Result<Analysis, CannotAnalyze> {
 
 /// [`analyze`], with a way to call it off.
 pub fn analyze_with(record: &Record, meter: &Meter) -> Result<Analysis, CannotAnalyze> {
-    analyze_within(record, Limits { work: WORK, ..Limits::default() }, meter)
+    analyze_within(record, Limits::default(), meter)
 }
 
 /// [`analyze_with`], with other limits for the solver.

@@ -1,7 +1,8 @@
 //! `angel analyze`. The analysis is a function of the record, so it is worked out here, wherever the record came from.
 
-use angel_bots::Bot;
 use angel_bots::analysis::{self, Analysis, Point, Seal};
+use angel_bots::solver::Limits;
+use angel_bots::{Bot, Meter};
 use angel_protocol::api::Suggestion;
 use angel_protocol::{Record, Side};
 use anyhow::{Context, Result};
@@ -24,6 +25,9 @@ pub(crate) struct Analyze {
     /// The ply to ask --bot about, counting from 0
     #[arg(long, requires = "bot")]
     ply: Option<u32>,
+    /// The solver's work for each match; the default is about a second's
+    #[arg(long, value_name = "UNITS", default_value_t = Limits::default().work, conflicts_with = "bot")]
+    work: u64,
     /// Print one line of JSON for each match
     #[arg(long)]
     json: bool,
@@ -46,7 +50,12 @@ impl Analyze {
                     |record: &Record| Ok(Suggestion::new(bot.name(), ply, analysis::suggest(record, bot, ply)?));
                 records.show(on_record(suggest), self.printer(print_suggestion))
             }
-            None => records.show(on_record(|record| Ok(analysis::analyze(record)?)), self.printer(print_analysis)),
+            None => {
+                let mut limits = Limits::default();
+                limits.work = self.work;
+                let analyze = |record: &Record| Ok(analysis::analyze_within(record, limits, &Meter::default())?);
+                records.show(on_record(analyze), self.printer(print_analysis))
+            }
         }
     }
 
