@@ -71,9 +71,9 @@ function playButton(side) {
     await playHouse(opponent?.name ?? `casual-${otherSide(side)}`, gameFor(games, side).name);
   }
   const name = `Play as the ${side}`;
-  const level = h("small", { id: `level-${side}` }, levelText(levelReached(side)));
+  // The level describes the button, and is no part of its name.
+  const level = h("small", { id: `level-${side}`, "aria-hidden": "true" }, levelText(levelReached(side)));
   const button = actionButton([icon(side), h("span", {}, name, level)], start, `primary ${side}`);
-  button.ariaLabel = name;
   button.setAttribute("aria-describedby", level.id);
   return button;
 }
