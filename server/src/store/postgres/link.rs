@@ -15,7 +15,8 @@ const PING_DEADLINE: Duration = Duration::from_secs(1);
 /// Every query here is served by an index, and its plan must not depend on how full the tables were when it was made.
 /// A commit must be on disk, and on any synchronous replica, whatever the host's default is.
 const SETTINGS: &str = "
-    SET enable_seqscan = off; SET jit = off; SET default_transaction_isolation = 'read committed';
+    SET enable_seqscan = off; SET enable_bitmapscan = off; SET jit = off;
+    SET default_transaction_isolation = 'read committed';
     SELECT set_config('synchronous_commit', 'on', FALSE)
     WHERE current_setting('synchronous_commit') IN ('off', 'local', 'remote_write')";
 
