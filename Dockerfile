@@ -1,7 +1,7 @@
 FROM rust:1-bookworm AS build
 WORKDIR /src
 COPY . .
-RUN cargo build --locked --profile dist
+RUN cargo build --locked --release
 
 FROM debian:bookworm-slim
 RUN apt-get update \
@@ -9,7 +9,7 @@ RUN apt-get update \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 10001 --create-home angel \
     && install -d -o angel -g angel /data
-COPY --from=build /src/target/dist/angel-server /src/target/dist/angel /usr/local/bin/
+COPY --from=build /src/target/release/angel-server /src/target/release/angel /usr/local/bin/
 USER 10001
 ENV ANGEL_LISTEN=0.0.0.0:8080 ANGEL_DATABASE=/data/angel.db
 EXPOSE 8080
