@@ -82,7 +82,7 @@ impl Acceptor {
     }
 
     /// Never returns; drop it to stop accepting.
-    pub(crate) async fn run(self, listener: TcpListener, router: Router) {
+    pub(crate) async fn run(self, listener: &TcpListener, router: Router) {
         loop {
             match listener.accept().await {
                 Ok((stream, from)) => self.take(stream, from.ip(), router.clone()),

@@ -7,8 +7,9 @@ use std::time::{Duration, Instant};
 
 use angel_protocol::{Code, Refusal};
 use parking_lot::{Mutex, RwLock};
+use serde::{Deserialize, Serialize};
 
-use crate::bus::{Bus, Closing};
+use crate::bus::{Bus, Closing, Packet};
 use crate::identity::{TokenHash, hash_token};
 use crate::store::{self, Store};
 
@@ -25,6 +26,14 @@ pub(crate) struct Access {
     guesses: Option<Mutex<Guesses>>,
     /// Held from storing a join code until it is in force.
     changing: tokio::sync::Mutex<()>,
+}
+
+/// The code that closes the server, or none.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct JoinCode(Option<String>);
+
+impl Packet for JoinCode {
+    const KIND: &str = "join_code";
 }
 
 impl Access {
@@ -72,12 +81,25 @@ impl Access {
         }
         let _changing = self.changing.lock().await;
         self.store.set_join_code(code.clone()).await?;
-        tracing::info!("the host {} the join code", if code.is_some() { "set" } else { "removed" });
+        let code = JoinCode(code);
+        self.bus.peers.broadcast(&code);
         self.enforce(code);
+        self.bus.peers.sync().await;
         Ok(())
     }
 
-    fn enforce(&self, code: Option<String>) {
+    /// Takes the join code from the store, unless word of a newer one comes meanwhile.
+    pub(crate) async fn reload(&self) -> store::Result<()> {
+        let before = self.join_code();
+        let stored = self.store.join_code().await?;
+        if self.join_code() == before {
+            self.enforce(JoinCode(stored));
+        }
+        Ok(())
+    }
+
+    /// Puts a stored code in force on this node.
+    pub(crate) fn enforce(&self, JoinCode(code): JoinCode) {
         let old = std::mem::replace(&mut *self.join_code.write(), code.clone());
         if code.is_none() || code == old {
             return;

@@ -102,19 +102,19 @@ impl State {
 
     /// Takes the next waiter off its queue, if its units are free. A large wish is not passed by smaller ones.
     fn grant_next(&mut self) -> Option<(Owner, Waiter)> {
-        let mut place = 0;
+        let mut index = 0;
         loop {
-            let owner = *self.rotation.get(place)?;
+            let owner = *self.rotation.get(index)?;
             let queue = self.waiters.get_mut(&owner).expect("each owner in the rotation has a queue");
             while queue.pop_front_if(|waiter| waiter.wake.is_closed()).is_some() {}
             let Some(&Waiter { units, .. }) = queue.front() else {
                 self.waiters.remove(&owner);
-                self.rotation.remove(place);
+                self.rotation.remove(index);
                 continue;
             };
             let held = self.held.get(&owner).copied().unwrap_or(0);
             if held > 0 && held + units > self.per_owner {
-                place += 1;
+                index += 1;
                 continue;
             }
             if units > self.free {
@@ -123,7 +123,7 @@ impl State {
             let waiter = queue.pop_front()?;
             self.free -= units;
             self.held.insert(owner, held + units);
-            self.rotation.remove(place);
+            self.rotation.remove(index);
             self.rotation.push_back(owner);
             return Some((owner, waiter));
         }

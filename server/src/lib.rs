@@ -3,6 +3,7 @@
 //! The way of a move is `socket` → `matches` → `store` → `bus` → each listener's `socket`. The `http` module
 //! reads what they have stored. `docs/architecture.md` in the repository is the map.
 
+// The protocol's enums may grow, so a `match` on one needs a `_` arm. This keeps known variants out of it.
 #![deny(clippy::wildcard_enum_match_arm)]
 
 mod accept;
@@ -11,6 +12,7 @@ mod app;
 mod archive;
 mod bus;
 mod caller;
+mod cluster;
 mod config;
 mod contests;
 mod csv;
@@ -18,6 +20,7 @@ mod fair;
 mod http;
 mod identity;
 mod import;
+mod lease;
 mod limits;
 mod lobby;
 mod matches;
@@ -37,6 +40,8 @@ mod tasks;
 mod time;
 
 use std::net::SocketAddr;
+use std::pin::pin;
+use std::sync::Arc;
 
 use tokio::net::TcpListener;
 
@@ -62,7 +67,7 @@ impl Server {
     pub async fn start(config: Config) -> anyhow::Result<Server> {
         // The port comes first, so that a busy one leaves no new database behind.
         let listener = accept::listen(&config.listen).await?;
-        let (app, store) = App::open(config).await?;
+        let (app, store) = App::open(Arc::new(config), Arc::default()).await?;
         Ok(Server { app, store, address: listener.local_addr()?, listener })
     }
 
@@ -73,13 +78,20 @@ impl Server {
 
     /// Serves until `stop` is ready, and then stops cleanly.
     pub async fn run(self, stop: impl Future<Output = ()>) {
-        let Server { app, store, listener, .. } = self;
-        app.start();
-        tokio::select! {
-            () = app.accept(listener) => {}
-            () = stop => {}
+        let Server { mut app, mut store, listener, .. } = self;
+        let mut stop = pin!(stop);
+        loop {
+            let is_evicted = tokio::select! {
+                () = app.serve(&listener) => true,
+                () = &mut stop => false,
+            };
+            if !is_evicted {
+                return app.stop(store).await;
+            }
+            (app, store) = tokio::select! {
+                reopened = app.reopen(store, &listener) => reopened,
+                () = &mut stop => return,
+            };
         }
-        app.stop().await;
-        store.finish().await;
     }
 }

@@ -114,7 +114,7 @@ pub(crate) struct Cap {
 }
 
 impl Cap {
-    /// Whether there is room for one more.
+    /// Whether there is space for one more.
     pub(crate) fn check(&self, present: usize) -> Result<(), Refusal> {
         if present < self.most {
             return Ok(());

@@ -34,6 +34,7 @@ impl Lobby {
     /// Sends the caller the lobby, now and whenever it changes.
     pub(crate) async fn follow(&self, caller: &Caller) -> Result<(), Refusal> {
         let Some(connection) = caller.connection else { return Ok(()) };
+        self.bus.peers.sync().await;
         let text = self.current().await?;
         self.bus.send(connection, &caller.post_encoded(text));
         self.bus.subscribe(connection, Topic::Lobby, None);

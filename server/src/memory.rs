@@ -18,11 +18,13 @@ pub(crate) struct Memory {
     /// Unfinished matches have a half. A ply is never refused, so this is counted and not reserved.
     matches_share: usize,
     in_matches: Arc<AtomicUsize>,
-    /// House bots have a quarter while they think.
+    /// House bots have three sixteenths to choose their moves in.
     thinking: Semaphore,
+    /// They have a sixteenth to go through a match that is under way, so that this holds up no ordinary move.
+    rebuilding: Semaphore,
     /// They have an eighth for what they keep between moves.
     strategies: Semaphore,
-    /// Copies of matches, and answers that are not yet sent, have an eighth.
+    /// Copies of matches, and HTTP answers that are not yet sent, have an eighth.
     reading: Semaphore,
     eighth: usize,
 }
@@ -39,24 +41,30 @@ impl Memory {
         Memory {
             matches_share: 4 * eighth,
             in_matches: Arc::default(),
-            thinking: Semaphore::new(2 * eighth, eighth),
+            thinking: Semaphore::new(eighth / 2 * 3, eighth / 4 * 3),
+            rebuilding: Semaphore::new(eighth / 2, eighth / 4),
             strategies: Semaphore::new(eighth, eighth / 4),
             reading: Semaphore::new(eighth, eighth / 4),
             eighth,
         }
     }
 
-    /// Waits for room to hold a copy of a match, or an answer until it is sent. Hold no other permit while waiting.
+    /// Waits for space to hold a copy of a match, or an HTTP answer until it is sent. Hold no other permit while waiting.
     pub(crate) async fn for_reading(&self, owner: Owner, bytes: usize) -> Permit {
         self.reading.acquire(owner, unless_small(bytes)).await
     }
 
-    /// Waits for room for a house bot to choose a move in.
+    /// Waits for space for a house bot to choose a move in.
     pub(crate) async fn for_thinking(&self, owner: Owner, bytes: usize) -> Permit {
         self.thinking.acquire(owner, bytes).await
     }
 
-    /// Room to keep a house bot's strategy until its next move, if there is any now.
+    /// Waits for space for a house bot's new strategy to catch up in.
+    pub(crate) async fn for_rebuilding(&self, owner: Owner, bytes: usize) -> Permit {
+        self.rebuilding.acquire(owner, unless_small(bytes)).await
+    }
+
+    /// Space to keep a house bot's strategy until its next move, if there is any now.
     pub(crate) fn for_strategy(&self, owner: Owner, bytes: usize) -> Option<Permit> {
         let bytes = unless_small(bytes);
         if bytes > self.eighth {
@@ -70,7 +78,7 @@ impl Memory {
         Charge { bytes: 0, total: self.in_matches.clone() }
     }
 
-    /// Whether there is room for a new match that begins with this many plies.
+    /// Whether there is space for a new match that begins with this many plies.
     pub(crate) fn check_new_match(&self, plies: usize) -> Result<(), Refusal> {
         if self.in_matches.load(Ordering::Relaxed) < self.matches_share && !self.holds_back(plies) {
             return Ok(());
@@ -122,6 +130,17 @@ mod tests {
         assert!(memory.check_new_match(0).is_err());
         drop(charge);
         assert!(memory.check_new_match(5000).is_ok());
+    }
+
+    #[test]
+    fn long_rebuilds_of_many_players_hold_up_no_ordinary_move() {
+        let memory = Memory::new(2048);
+        let rebuild = |player| Box::pin(memory.for_rebuilding(Owner::Player(Uuid::from_u128(player)), 160 * MEGABYTE));
+        let mut rebuilds: Vec<_> = (0..3).map(rebuild).collect();
+        let under_way: Vec<_> = rebuilds.iter_mut().filter_map(|rebuild| rebuild.now_or_never()).collect();
+        assert_eq!(under_way.len(), 1);
+        assert!(memory.for_rebuilding(Owner::Server, 1000).now_or_never().is_some());
+        assert!(memory.for_thinking(Owner::Server, 64 * MEGABYTE).now_or_never().is_some());
     }
 
     #[test]

@@ -11,6 +11,9 @@ pub(crate) struct Metrics {
     pub(crate) storage_failures: Counter,
     pub(crate) bot_faults: Counter,
     pub(crate) room_panics: Counter,
+    pub(crate) takeovers: Counter,
+    pub(crate) resynchronisations: Counter,
+    pub(crate) retransmissions: Counter,
     pub(crate) commits: Histogram,
     pub(crate) wal_backlog_bytes: Gauge,
 }

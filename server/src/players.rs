@@ -1,5 +1,6 @@
 //! Players: signing in and out, changing names, and what the host can do to them.
 
+use std::collections::HashSet;
 use std::net::IpAddr;
 use std::sync::Arc;
 
@@ -15,7 +16,7 @@ use crate::fair::{Owner, Semaphore};
 use crate::identity::{TokenHash, checked_name, hash_token, made_up_name, new_token, token_from_key, unknown_player};
 use crate::limits::Limits;
 use crate::matches::Matches;
-use crate::registry::Registry;
+use crate::registry::{Listing, Registry};
 use crate::store::Store;
 
 pub(crate) struct Players {
@@ -46,20 +47,37 @@ impl Players {
         Players { store, bus, registry, matches, limits, renaming: Semaphore::new(usize::MAX, 1) }
     }
 
-    /// Answers a `hello` with `welcome`. From then on the player's matches find the caller's connection.
-    pub(crate) async fn sign_in(&self, hello: Hello, caller: &Caller, address: IpAddr) -> Result<Identity, Refusal> {
+    /// Answers a `hello` with `welcome`. It returns the matches that the player is then to be shown; any later one
+    /// finds the connection by itself.
+    pub(crate) async fn sign_in(
+        &self,
+        hello: Hello,
+        caller: &Caller,
+        address: IpAddr,
+    ) -> Result<(Identity, Vec<Uuid>), Refusal> {
         let connection = caller.connection.expect("a hello comes over a connection");
         let mut revision = self.registry.revision();
         let (mut player, token) = match &hello.token {
-            Some(token) => (self.authenticate(token).await?, token.clone()),
+            Some(token) => {
+                // The player may have matches that another node has only just listed.
+                let (player, _) = tokio::join!(self.authenticate(token), self.bus.peers.sync());
+                (player?, token.clone())
+            }
             None => self.sign_up(&hello, address).await?,
         };
         loop {
             let welcome = |matches| {
                 caller.answer(&self.bus, &Message::Welcome(Welcome::new(player.clone(), token.clone(), matches)));
             };
-            if self.registry.sign_in(connection, &player, revision, welcome) {
-                return Ok(Identity { player: player.id, token: hash_token(&token) });
+            if let Some(mut to_show) = self.registry.sign_in(connection, &player, revision, welcome) {
+                // Another node may have opened a match before it knew of the connection.
+                self.bus.peers.sync().await;
+                let known: HashSet<Uuid> = to_show.iter().copied().collect();
+                let was_missed = |listing: &Listing| {
+                    listing.is_stored() && !self.bus.is_here(listing.node) && !known.contains(&listing.id)
+                };
+                to_show.extend(self.registry.matches_of(player.id, was_missed));
+                return Ok((Identity { player: player.id, token: hash_token(&token) }, to_show));
             }
             // The host may have just stopped this token from working.
             revision = self.registry.revision();
@@ -121,12 +139,13 @@ impl Players {
     /// Renames a player, in the store, on its connections and in its live matches.
     pub(crate) async fn rename(&self, player: &Player, name: &str, caller: &Caller) -> Result<Player, Refusal> {
         let name = checked_name(name)?;
-        let _turn = self.renaming.acquire(Owner::Player(player.id), 1).await;
+        let _permit = self.renaming.acquire(Owner::Player(player.id), 1).await;
         if !self.store.rename(player.id, name).await? {
             return Err(taken(name));
         }
         let player = Player::new(player.id, name, player.bot);
         self.registry.rename(&player);
+        self.bus.peers.sync().await;
         let post = caller.post(&Message::Renamed(player.clone().into()));
         for connection in self.registry.connections(player.id) {
             self.bus.send(connection, &post);
@@ -146,28 +165,24 @@ impl Players {
         }
         let id = row.player.id;
         let mut account = Account::new(row.player, row.banned, None);
-        let done = match action {
+        match action {
             PlayerAction::Reissue => {
                 let token = new_token();
                 self.store.set_token(id, hash_token(&token)).await?;
                 account.token = Some(token);
-                self.shut_out(id, Closing::Reissued);
-                "reissued the token of"
+                self.registry.revoke(id, Closing::Reissued);
             }
             PlayerAction::Ban => {
                 self.store.set_banned(id, true).await?;
                 account.banned = true;
-                self.shut_out(id, Closing::Banned);
-                "banned"
+                self.registry.revoke(id, Closing::Banned);
             }
             PlayerAction::Unban => {
                 self.store.set_banned(id, false).await?;
                 account.banned = false;
-                "lifted the ban on"
             }
             PlayerAction::Rename { name } => {
                 account.player = self.rename(&account.player, &name, &Caller::NOBODY).await?;
-                "renamed"
             }
             PlayerAction::Erase => {
                 let name = made_up_name("erased");
@@ -176,19 +191,11 @@ impl Players {
                 }
                 self.store.rename_imported(&account.player, &name).await?;
                 account.player.name = name;
-                "erased"
             }
             _ => return Err(Code::BadMessage.because("this server does not know that action")),
-        };
-        // By id, since a name can be erased and a log cannot.
-        tracing::info!("the host {done} player {id}");
-        Ok(account)
-    }
-
-    fn shut_out(&self, player: Uuid, closing: Closing) {
-        for connection in self.registry.revoke(player) {
-            self.bus.close(connection, closing);
         }
+        self.bus.peers.sync().await;
+        Ok(account)
     }
 }
 

@@ -63,7 +63,7 @@ impl Pool {
         let _cancel_on_drop = cancel.clone().drop_guard();
         let runtime = self.threads.0.as_ref().expect("the pool is alive");
         let running = runtime.spawn_blocking(move || {
-            let _turn = turn;
+            let _permit = turn;
             job(&cancel)
         });
         running.await.map_err(|fault| {

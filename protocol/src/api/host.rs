@@ -29,6 +29,25 @@ pub struct Overview {
     pub database_bytes: u64,
     /// The code that closes the server to everyone else, if it is set.
     pub join_code: Option<String>,
+    /// The nodes that serve a PostgreSQL database, oldest first. The other fields are totals of them all.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub nodes: Vec<NodeInfo>,
+}
+
+/// One of the servers that share a database.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct NodeInfo {
+    /// A server gets a new one each time that it joins.
+    pub id: i64,
+    /// Its machine's name, and where it listens.
+    pub label: String,
+    /// The unfinished matches that it runs.
+    pub matches: u64,
+    /// Its open WebSockets.
+    pub connections: u64,
+    /// False once its lease has lapsed, until the others evict it.
+    pub alive: bool,
 }
 
 /// What the host can do to a player.

@@ -12,5 +12,5 @@ pub use contest::{
     Pairing, Standing, Verdict,
 };
 pub use history::{MatchPage, MovePage, PlayerResults, Tally};
-pub use host::{Account, Deleted, Overview, PlayerAction, Pruned};
+pub use host::{Account, Deleted, NodeInfo, Overview, PlayerAction, Pruned};
 pub use rating::{Leaderboard, Rating, Recount};

@@ -1,46 +1,43 @@
-//! How messages get to connections: to one by its id, or to all that subscribe to a topic.
+//! How messages get to connections: to one by its id, or to all that subscribe to a topic, on whichever node they are.
 //!
 //! It carries finished text and knows nothing of what that says. Nothing here waits, so a match never waits for a
-//! listener.
+//! listener. A topic's message goes to each other node once, and that node hands it to its own connections.
 
+mod link;
 mod outbox;
-mod subscribers;
-
-use std::collections::{HashMap, HashSet};
+mod peers;
+mod post;
+mod routes;
 
 use angel_protocol::Side;
-use axum::extract::ws::Utf8Bytes;
 use parking_lot::RwLock;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
+pub(crate) use crate::store::NodeId;
+pub(crate) use link::Marks;
 pub(crate) use outbox::{Closing, Due, MAX_BYTES, Outbox};
-use subscribers::{Subscriber, Subscribers};
+pub(crate) use peers::{Packet, Peers, Sync};
+pub(crate) use post::Post;
+use routes::Routes;
 
 #[derive(Default)]
 pub(crate) struct Bus {
     routes: RwLock<Routes>,
-}
-
-#[derive(Default)]
-struct Routes {
-    connections: HashMap<ConnectionId, Connection>,
-    topics: HashMap<Topic, Subscribers>,
-    connected_so_far: u64,
-}
-
-struct Connection {
-    outbox: Outbox,
-    topics: HashSet<Topic>,
+    pub(crate) peers: Peers,
 }
 
 /// Names a connection. It is never used again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub(crate) struct ConnectionId(u64);
+pub(crate) struct ConnectionId {
+    pub(crate) node: NodeId,
+    serial: u64,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) enum Topic {
     Match(Uuid),
+    /// Each node publishes it for its own connections.
     Lobby,
 }
 
@@ -53,115 +50,155 @@ pub(crate) enum Audience {
     Watchers,
 }
 
-/// An encoded message.
-pub(crate) struct Post {
-    pub(crate) text: Utf8Bytes,
-    /// What the connection that asked for it gets instead.
-    pub(crate) answer: Option<(ConnectionId, Utf8Bytes)>,
+/// What one node's bus tells another's. The node that publishes a topic knows all of its subscribers, and each other
+/// node knows its own.
+#[derive(Serialize, Deserialize)]
+pub(crate) enum Delivery {
+    Send(ConnectionId, Post),
+    Publish(Topic, Audience, Post),
+    Subscribe(ConnectionId, Topic, Option<Side>),
+    EndTopic(Topic),
+    /// To the publisher, about a watcher.
+    Unsubscribed(ConnectionId, Topic),
+    /// To the publisher.
+    Disconnected(ConnectionId, Topic),
+}
+
+impl Packet for Delivery {
+    const KIND: &str = "delivery";
 }
 
 impl Bus {
+    pub(crate) fn new(node: NodeId) -> Bus {
+        Bus { routes: RwLock::default(), peers: Peers::new(node) }
+    }
+
     pub(crate) fn connect(&self, outbox: Outbox) -> ConnectionId {
-        let mut routes = self.routes.write();
-        routes.connected_so_far += 1;
-        let id = ConnectionId(routes.connected_so_far);
-        routes.connections.insert(id, Connection { outbox, topics: HashSet::new() });
-        id
+        self.routes.write().connect(self.peers.node(), outbox)
     }
 
     /// Forgets a connection and its subscriptions.
     pub(crate) fn disconnect(&self, id: ConnectionId) {
-        let mut routes = self.routes.write();
-        let Some(connection) = routes.connections.remove(&id) else { return };
-        for topic in connection.topics {
-            routes.remove_subscriber(topic, id);
+        let subscriptions = self.routes.write().disconnect(id);
+        for (topic, publisher) in subscriptions {
+            if !self.is_here(publisher) {
+                self.peers.send(publisher, &Delivery::Disconnected(id, topic));
+            }
         }
     }
 
-    /// Subscribing again only changes the seat, so each message still arrives once.
+    /// Subscribes a connection to a topic that this node publishes. Doing so again only changes the seat, so each
+    /// message still arrives once.
     pub(crate) fn subscribe(&self, id: ConnectionId, topic: Topic, seat: Option<Side>) {
-        let Routes { connections, topics, .. } = &mut *self.routes.write();
-        let Some(connection) = connections.get_mut(&id) else { return };
-        connection.topics.insert(topic);
-        topics.entry(topic).or_default().insert(Subscriber { id, seat, outbox: connection.outbox.clone() });
+        if self.is_here(id.node) {
+            self.routes.write().subscribe_own(id, topic, seat, id.node);
+        } else {
+            self.routes.write().subscribe_foreign(id, topic, seat);
+            self.peers.send(id.node, &Delivery::Subscribe(id, topic, seat));
+        }
     }
 
     /// Lets a watcher go. A player hears of its own match whether it watches or not.
     pub(crate) fn unsubscribe(&self, id: ConnectionId, topic: Topic) {
-        let mut routes = self.routes.write();
-        let subscriber = routes.topics.get(&topic).and_then(|subscribers| subscribers.get(id));
-        if subscriber.is_some_and(|subscriber| subscriber.seat.is_none()) {
-            routes.remove_subscriber(topic, id);
-            routes.forget_topic(id, topic);
+        let publisher = self.routes.write().remove_watcher(id, topic);
+        if let Some(publisher) = publisher
+            && !self.is_here(publisher)
+        {
+            self.peers.send(publisher, &Delivery::Unsubscribed(id, topic));
         }
     }
 
     /// Lets all of a topic's subscribers go, since nothing more will be said.
     pub(crate) fn end_topic(&self, topic: Topic) {
-        let mut routes = self.routes.write();
-        let Some(subscribers) = routes.topics.remove(&topic) else { return };
-        for subscriber in subscribers.among(Audience::Everyone) {
-            routes.forget_topic(subscriber.id, topic);
+        let mut nodes: Vec<NodeId> = self.take_subscribers(topic).iter().map(|(id, _)| id.node).collect();
+        nodes.dedup();
+        for node in nodes.into_iter().filter(|&node| !self.is_here(node)) {
+            self.peers.send(node, &Delivery::EndTopic(topic));
         }
     }
 
+    /// Forgets a topic's subscribers on this node alone, and returns them with their seats.
+    pub(crate) fn take_subscribers(&self, topic: Topic) -> Vec<(ConnectionId, Option<Side>)> {
+        self.routes.write().take_subscribers(topic)
+    }
+
     pub(crate) fn has_subscribers(&self, topic: Topic) -> bool {
-        self.routes.read().topics.contains_key(&topic)
+        self.routes.read().subscribers(topic, Audience::Everyone).next().is_some()
     }
 
     pub(crate) fn publish(&self, topic: Topic, audience: Audience, post: &Post) {
-        let routes = self.routes.read();
-        let Some(subscribers) = routes.topics.get(&topic) else { return };
-        for subscriber in subscribers.among(audience) {
-            subscriber.outbox.push(post.text_for(subscriber.id));
+        // Subscribers come in order of their nodes.
+        let mut last_told = None;
+        for subscriber in self.routes.read().subscribers(topic, audience) {
+            let node = subscriber.id.node;
+            if let Some(outbox) = &subscriber.outbox {
+                outbox.push(post.text_for(subscriber.id));
+            } else if last_told != Some(node) {
+                self.peers.send(node, &Delivery::Publish(topic, audience, post.for_node(node)));
+                last_told = Some(node);
+            }
         }
     }
 
     pub(crate) fn send(&self, id: ConnectionId, post: &Post) {
-        if let Some(connection) = self.routes.read().connections.get(&id) {
-            connection.outbox.push(post.text_for(id));
+        if !self.is_here(id.node) {
+            return self.peers.send(id.node, &Delivery::Send(id, Post { text: post.text_for(id), answer: None }));
+        }
+        if let Some(outbox) = self.routes.read().outbox(id) {
+            outbox.push(post.text_for(id));
         }
     }
 
-    /// Ends a connection after what it has already been sent.
+    /// Does what another node's bus asks.
+    pub(crate) fn deliver(&self, from: NodeId, delivery: Delivery) {
+        match delivery {
+            Delivery::Send(id, post) => self.send(id, &post),
+            Delivery::Publish(topic, audience, post) => {
+                for subscriber in self.routes.read().subscribers(topic, audience) {
+                    if let Some(outbox) = &subscriber.outbox {
+                        outbox.push(post.text_for(subscriber.id));
+                    }
+                }
+            }
+            Delivery::Subscribe(id, topic, seat) => {
+                let is_open = self.routes.write().subscribe_own(id, topic, seat, from);
+                if !is_open {
+                    self.peers.send(from, &Delivery::Disconnected(id, topic));
+                }
+            }
+            Delivery::EndTopic(topic) => {
+                self.take_subscribers(topic);
+            }
+            Delivery::Unsubscribed(id, topic) => {
+                self.routes.write().remove_watcher(id, topic);
+            }
+            Delivery::Disconnected(id, topic) => self.routes.write().remove_subscriber(id, topic),
+        }
+    }
+
+    /// Forgets the connections of a node that is gone, and returns the topics that it published to this node's.
+    pub(crate) fn forget_node(&self, node: NodeId) -> Vec<Topic> {
+        self.routes.write().forget_node(node)
+    }
+
+    /// Ends a connection of this node, after what it has already been sent.
     pub(crate) fn close(&self, id: ConnectionId, closing: Closing) {
-        if let Some(connection) = self.routes.read().connections.get(&id) {
-            connection.outbox.close(closing);
+        if let Some(outbox) = self.routes.read().outbox(id) {
+            outbox.close(closing);
         }
     }
 
-    pub(crate) fn each_outbox(&self, mut visit: impl FnMut(&Outbox)) {
-        for connection in self.routes.read().connections.values() {
-            visit(&connection.outbox);
-        }
+    /// Visits each connection of this node.
+    pub(crate) fn each_outbox(&self, visit: impl FnMut(&Outbox)) {
+        self.routes.read().outboxes().for_each(visit);
     }
 
+    /// How many connections this node has.
     pub(crate) fn connection_count(&self) -> usize {
-        self.routes.read().connections.len()
-    }
-}
-
-impl Routes {
-    fn remove_subscriber(&mut self, topic: Topic, id: ConnectionId) {
-        let Some(subscribers) = self.topics.get_mut(&topic) else { return };
-        subscribers.remove(id);
-        if subscribers.is_empty() {
-            self.topics.remove(&topic);
-        }
+        self.routes.read().outboxes().len()
     }
 
-    fn forget_topic(&mut self, id: ConnectionId, topic: Topic) {
-        if let Some(connection) = self.connections.get_mut(&id) {
-            connection.topics.remove(&topic);
-        }
-    }
-}
-
-impl Post {
-    fn text_for(&self, id: ConnectionId) -> Utf8Bytes {
-        match &self.answer {
-            Some((caller, answer)) if *caller == id => answer.clone(),
-            Some(_) | None => self.text.clone(),
-        }
+    pub(crate) fn is_here(&self, node: NodeId) -> bool {
+        node == self.peers.node()
     }
 }

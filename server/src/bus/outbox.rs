@@ -42,6 +42,7 @@ pub(crate) enum Closing {
     BadFrame,
     BadText,
     TooBig,
+    Fault,
     Behind,
     Reissued,
     Banned,

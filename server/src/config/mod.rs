@@ -32,7 +32,6 @@ pub struct Config {
     pub(crate) nats: Vec<NatsUrl>,
     /// The certificates that vouch for NATS over tls://, in place of the system's
     #[arg(long, env = "ANGEL_NATS_CA", value_name = "PEM_FILE")]
-    #[allow(dead_code, reason = "nodes do not yet share a database")]
     pub(crate) nats_ca: Option<PathBuf>,
     /// The address that people reach the server by, for links
     #[arg(long, env = "ANGEL_PUBLIC_URL", value_name = "URL", value_parser = public_url)]

@@ -30,7 +30,6 @@ impl<T: Clone + Send + Sync + 'static> TypedValueParser for Secret<T> {
 
 impl NatsUrl {
     /// The whole URL, for connecting.
-    #[allow(dead_code, reason = "nodes do not yet share a database")]
     pub(crate) fn expose(&self) -> &str {
         &self.0
     }

@@ -44,7 +44,6 @@ impl Contests {
         new.seed.get_or_insert_with(|| rand::random_range(0..SEEDS));
         let id = Uuid::new_v4();
         self.store.add_contest(&rows::new_row(id, &new, time::date())).await?;
-        tracing::info!("the host created contest {id}");
         self.show(id, Owner::Contest(id)).await
     }
 
@@ -53,7 +52,7 @@ impl Contests {
         let contests = self.clone();
         // A task of its own, so that a caller who hangs up cannot stop it in mid-change.
         let change = self.tasks.tracker.spawn(async move {
-            let _changing = contests.changing.lock().await;
+            let _changing = contests.lock(id).await?;
             let applied = contests.apply(contests.load(id).await?, request).await;
             contests.touch(id);
             applied
@@ -63,7 +62,6 @@ impl Contests {
     }
 
     async fn apply(&self, contest: Contest, request: Request) -> Result<(), Refusal> {
-        let id = contest.info.id;
         if contest.info.stage == ContestStage::Ended {
             let is_repeat = matches!(request, Request::Host(ContestAction::End));
             return if is_repeat { Ok(()) } else { Err(Code::WrongStage.because("the contest has ended")) };
@@ -75,13 +73,7 @@ impl Contests {
                 let entrant = entrant.ok_or_else(|| Code::NotAPlayer.because("you have not entered this contest"))?;
                 self.withdraw(&contest, entrant.number).await
             }
-            Request::Host(action) => {
-                // Only its name, since the rest may name a player.
-                let name = serde_json::json!(action)["action"].take();
-                self.act(contest, action).await?;
-                tracing::info!("the host acted on contest {id}: {name}");
-                Ok(())
-            }
+            Request::Host(action) => self.act(contest, action).await,
         }
     }
 

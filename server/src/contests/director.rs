@@ -1,5 +1,6 @@
-//! The one task that moves contests on. It remembers nothing: it reads a contest, and does what is
-//! missing. The database refuses a second match for a leg, so no crash can have one played twice.
+//! The task that moves contests on. It remembers nothing: it reads a contest, and does what is missing. The database
+//! refuses a second match for a leg, so no crash can have one played twice. Each node's director acts on what happens
+//! on that node, under the contest's lock.
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -8,6 +9,7 @@ use std::time::Duration;
 use angel_bots::random_opening;
 use angel_protocol::api::{Contest, ContestStage, Pairing};
 use angel_protocol::{Fixture, Refusal, Side};
+use futures_util::FutureExt;
 use futures_util::future::join_all;
 use tokio::time::{Instant, sleep, timeout};
 use uuid::Uuid;
@@ -46,10 +48,15 @@ impl Contests {
     }
 
     async fn advance_all(&self) {
-        let grace_ends = Instant::now() + GRACE;
-        let resumed = self.under_way().await;
+        let mut grace_ends = Instant::now() + GRACE;
+        let mut resumed = self.under_way().await;
         let mut unsettled = resumed.clone();
         loop {
+            if self.node_lost.notified().now_or_never().is_some() {
+                grace_ends = Instant::now() + GRACE;
+                resumed = self.under_way().await;
+                unsettled.extend(&resumed);
+            }
             unsettled.extend(self.stale.lock().drain());
             for id in std::mem::take(&mut unsettled) {
                 let patient = resumed.contains(&id) && Instant::now() < grace_ends;
@@ -79,7 +86,7 @@ impl Contests {
 
     /// Just after a restart everyone is offline through no fault of their own, so a `patient` director waits for them.
     async fn advance(&self, id: Uuid, patient: bool) -> Result<Progress, Refusal> {
-        let _changing = self.changing.lock().await;
+        let _changing = self.lock(id).await?;
         let revision = self.registry.revision();
         let contest = self.load(id).await?;
         for leg in live_legs(&contest) {

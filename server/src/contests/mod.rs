@@ -25,6 +25,7 @@ use uuid::Uuid;
 
 use crate::caller::Caller;
 use crate::fair::Owner;
+use crate::identity::lock_key;
 use crate::limits::Limits;
 use crate::matches::{Command, Matches};
 use crate::pool::Pool;
@@ -44,6 +45,8 @@ pub(crate) struct Contests {
     tasks: Tasks,
     /// Held from reading a contest until the change that was decided on is stored.
     changing: tokio::sync::Mutex<()>,
+    /// Says that players and directors may have been lost with a node.
+    node_lost: Notify,
     /// The contests that the director has yet to look at.
     stale: Mutex<HashSet<Uuid>>,
     news: Notify,
@@ -74,6 +77,7 @@ impl Contests {
             pool,
             tasks,
             changing: tokio::sync::Mutex::default(),
+            node_lost: Notify::new(),
             stale: Mutex::default(),
             news: Notify::new(),
             viewed: Mutex::default(),
@@ -112,6 +116,18 @@ impl Contests {
     async fn load(&self, id: Uuid) -> Result<Contest, Refusal> {
         let rows = self.store.contest(id).await?.ok_or_else(|| unknown(id))?;
         self.pool.run(Owner::Contest(id), move |_| score::scored(rows::contest(rows))).await
+    }
+
+    /// Keeps everyone else, on any node, from changing a contest.
+    async fn lock(&self, id: Uuid) -> Result<impl Sized, Refusal> {
+        let here = self.changing.lock().await;
+        Ok((self.store.lock(lock_key(&id.to_string())).await?, here))
+    }
+
+    /// Has the director go through every contest as after a restart, since a node is gone.
+    pub(crate) fn resume(&self) {
+        self.node_lost.notify_one();
+        self.news.notify_one();
     }
 
     /// Has the director look at a contest.

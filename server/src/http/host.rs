@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use angel_protocol::api::{Account, Deleted, Overview, PlayerAction, Pruned};
+use angel_protocol::api::{Account, Deleted, NodeInfo, Overview, PlayerAction, Pruned};
 use angel_protocol::{Action, Code, Status, Summary};
 use axum::Json;
 use axum::extract::{FromRef, State};
@@ -16,13 +16,13 @@ use super::extract::{Body, MatchId, Segment};
 use super::filter::Filter;
 use super::{Answer, Route, Routes, Services};
 use crate::access::Access;
+use crate::cluster::Node;
 use crate::fair::Owner;
 use crate::lobby::Lobby;
 use crate::matches::Matches;
 use crate::players::Players;
 use crate::prune;
 use crate::registry::Registry;
-use crate::socket::Sockets;
 use crate::store::{Direction, Search, Store};
 
 const LISTED: u32 = 200;
@@ -46,19 +46,20 @@ struct Overseen {
     access: Arc<Access>,
     matches: Arc<Matches>,
     registry: Arc<Registry>,
-    sockets: Arc<Sockets>,
+    node: Arc<Node>,
     store: Store,
 }
 
 impl FromRef<Services> for Overseen {
     fn from_ref(services: &Services) -> Overseen {
-        let Services { access, matches, registry, sockets, store, .. } = services.clone();
-        Overseen { access, matches, registry, sockets, store }
+        let Services { access, matches, registry, node, store, .. } = services.clone();
+        Overseen { access, matches, registry, node, store }
     }
 }
 
 async fn overview(State(parts): State<Overseen>) -> Answer<Json<Overview>> {
-    let Overseen { access, matches, registry, sockets, store } = parts;
+    let Overseen { access, matches, registry, node, store } = parts;
+    node.sync().await;
     let mut overview = Overview::default();
     for status in [Status::Playing, Status::Waiting] {
         let search = Search { status: Some(status), all_private: true, local: true, ..Search::default() };
@@ -72,9 +73,18 @@ async fn overview(State(parts): State<Overseen>) -> Answer<Json<Overview>> {
     let census = registry.census();
     overview.waiting = census.waiting as u64;
     overview.playing = census.playing as u64;
-    overview.connections = sockets.count() as u64;
+    overview.connections = node.connection_count();
+    for row in store.roster().await?.nodes {
+        let mut info = NodeInfo::default();
+        info.id = row.id;
+        info.label = row.label;
+        info.matches = row.matches;
+        info.connections = node.connections_of(row.id);
+        info.alive = !row.lease_left.is_zero();
+        overview.nodes.push(info);
+    }
     overview.players_online = registry.player_count() as u64;
-    overview.healthy = store.is_healthy();
+    overview.healthy = node.is_healthy();
     let size = store.size().await?;
     overview.stored_matches = size.matches;
     overview.database_bytes = size.bytes;

@@ -64,3 +64,9 @@ pub(crate) fn router(services: Services) -> Router {
 fn no_route() -> Failure {
     Code::NoSuchRoute.because("there is no such route; see api/v1/openapi.json").into()
 }
+
+/// What a node answers between being evicted and joining again.
+pub(crate) fn unavailable() -> Router {
+    let refusal = async || Failure::from(Code::Unavailable.because("this node is cut off from the others"));
+    Router::new().fallback(refusal)
+}

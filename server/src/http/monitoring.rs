@@ -3,26 +3,35 @@
 use std::fmt::{Display, Write};
 use std::sync::Arc;
 
+use angel_protocol::Code;
 use axum::Json;
 use axum::extract::State;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::IntoResponse;
 
 use super::Answer;
+use crate::cluster::Node;
 use crate::metrics::{Counter, Histogram, Metrics};
 use crate::registry::Registry;
 use crate::socket::Sockets;
 use crate::store::{Store, StoreError};
 
-pub(super) async fn health(State(store): State<Store>) -> Answer<Json<serde_json::Value>> {
+pub(super) async fn health(
+    State(store): State<Store>,
+    State(node): State<Arc<Node>>,
+) -> Answer<Json<serde_json::Value>> {
     if !store.is_healthy() {
         return Err(StoreError::Write.into());
+    }
+    if !node.is_healthy() {
+        return Err(Code::Unavailable.because("this node is cut off from the others").into());
     }
     Ok(Json(serde_json::json!({ "status": "ok" })))
 }
 
 pub(super) async fn metrics(
     State(metrics): State<Arc<Metrics>>,
+    State(node): State<Arc<Node>>,
     State(registry): State<Arc<Registry>>,
     State(sockets): State<Arc<Sockets>>,
     State(store): State<Store>,
@@ -34,6 +43,11 @@ pub(super) async fn metrics(
     page.counter("storage_failures_total", "Commits that failed", &metrics.storage_failures);
     page.counter("bot_faults_total", "House bots that panicked or chose an illegal move", &metrics.bot_faults);
     page.counter("room_panics_total", "Matches that were resumed after a panic", &metrics.room_panics);
+    page.counter("takeovers_total", "Matches that this node took over from another", &metrics.takeovers);
+    let help = "Fresh states sent because a match had moved";
+    page.counter("resynchronisations_total", help, &metrics.resynchronisations);
+    page.counter("retransmissions_total", "Times that frames went unacknowledged", &metrics.retransmissions);
+    page.gauge("nodes", "Nodes that serve this database", node.count());
     page.gauge("connections", "Open WebSockets", sockets.count());
     page.gauge("players_online", "Players with a connection", registry.player_count());
     page.gauge("matches_waiting", "Matches with an empty seat", census.waiting);

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use axum::extract::FromRef;
 
 use crate::access::Access;
+use crate::cluster::Node;
 use crate::config::Config;
 use crate::contests::Contests;
 use crate::limits::Limits;
@@ -43,6 +44,7 @@ services! {
     matches: Arc<Matches>,
     memory: Arc<Memory>,
     metrics: Arc<Metrics>,
+    node: Arc<Node>,
     players: Arc<Players>,
     pools: Arc<Pools>,
     registry: Arc<Registry>,

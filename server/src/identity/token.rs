@@ -27,6 +27,12 @@ pub(crate) fn id_from_key(token: &TokenHash, request: &str, key: &str) -> Uuid {
     uuid::Builder::from_random_bytes(std::array::from_fn(|index| hash[index])).into_uuid()
 }
 
+/// The key of the store's lock on something. It is the same in every version, since two run side by side.
+pub(crate) fn lock_key(name: &str) -> i64 {
+    let hash = Sha256::digest(name);
+    i64::from_be_bytes(std::array::from_fn(|index| hash[index]))
+}
+
 fn hash_parts(parts: [&[u8]; 3]) -> [u8; 32] {
     let mut hash = Sha256::new();
     for part in parts {

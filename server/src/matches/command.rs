@@ -15,13 +15,32 @@ pub(crate) enum Command {
         player: Box<Player>,
         seek_key: Option<Uuid>,
     },
+    /// The caller's move for this ply has been read, and waits behind its earlier requests.
+    MoveComing {
+        ply: u32,
+    },
     Resign,
     Abort,
     Watch,
     /// The caller has said hello, and is to be shown what it missed.
     Return,
+    /// The match has moved to another node, or ended unheard. The caller is to be shown it again.
+    Rejoin {
+        was_subscribed: bool,
+    },
     /// The caller's last connection has closed.
     Left,
     Renamed(Box<Player>),
     Host(Action),
+}
+
+impl Command {
+    /// Whether it is the server's own, so that nobody would send it again after a refusal.
+    pub(super) fn is_internal(&self) -> bool {
+        match self {
+            Command::Return | Command::Rejoin { .. } | Command::Left | Command::Renamed(_) => true,
+            Command::Play { .. } | Command::Join { .. } | Command::Resign | Command::Abort => false,
+            Command::MoveComing { .. } | Command::Watch | Command::Host(_) => false,
+        }
+    }
 }

@@ -5,14 +5,16 @@ use std::time::Duration;
 
 use angel_protocol::{Fixture, Match, Refusal};
 use parking_lot::Mutex;
-use tokio::sync::broadcast;
+use tokio::sync::{Notify, broadcast};
 use tokio_util::sync::CancellationToken;
 use uuid::Uuid;
 
 use super::mailbox::Mailboxes;
+use super::relay::Relay;
 use super::room::Room;
 use crate::bus::Bus;
 use crate::fair::{Owner, Semaphore};
+use crate::lease::Lease;
 use crate::memory::Memory;
 use crate::metrics::Metrics;
 use crate::pool::Pools;
@@ -25,6 +27,7 @@ use crate::time::Uptime;
 #[derive(Clone)]
 pub(crate) struct Ports {
     pub(crate) store: Store,
+    pub(crate) lease: Arc<Lease>,
     pub(crate) bus: Arc<Bus>,
     pub(crate) registry: Arc<Registry>,
     pub(crate) uptime: Arc<Uptime>,
@@ -35,9 +38,21 @@ pub(crate) struct Ports {
     pub(crate) stop: CancellationToken,
 }
 
+impl Ports {
+    /// While this is false, no clock runs.
+    pub(crate) fn can_store(&self) -> bool {
+        self.store.is_healthy() && self.lease.is_valid()
+    }
+}
+
 pub(super) struct Context {
     pub(super) ports: Ports,
     pub(super) mailboxes: Mailboxes,
+    pub(super) relay: Relay,
+    /// Held while stored matches are given rooms.
+    pub(super) resuming: tokio::sync::Mutex<()>,
+    /// Says that a match of this node may have no room.
+    pub(super) strays: Notify,
     /// The drivers.
     pub(super) tasks: Tasks,
     /// How long a match waits for its second player.
@@ -56,6 +71,9 @@ impl Context {
             tasks: Tasks { stop: ports.stop.clone(), ..Tasks::default() },
             ports,
             mailboxes: Mailboxes::default(),
+            relay: Relay::default(),
+            resuming: tokio::sync::Mutex::default(),
+            strays: Notify::new(),
             patience,
             ended_fixtures: broadcast::Sender::new(1024),
             slow_lane: Semaphore::new(1, 1),

@@ -1,4 +1,4 @@
-//! What `create` and `seek` mean, and the limits on them.
+//! What `create`, `seek` and `join` mean, and the limits on them.
 
 use std::net::IpAddr;
 
@@ -8,11 +8,12 @@ use angel_protocol::{Cell, Code, Player, Refusal, Rules, Side};
 use uuid::Uuid;
 
 use super::command::Command;
+use super::context::Ports;
 use super::open::Draft;
 use super::{Matches, house_bot};
 use crate::caller::Caller;
 use crate::fair::{Owner, Permit};
-use crate::identity::{TokenHash, id_from_key, unknown_player};
+use crate::identity::{TokenHash, id_from_key, lock_key, unknown_player};
 use crate::limits::Place;
 use crate::registry::{Load, Pairing, Revision, Wish};
 
@@ -20,8 +21,8 @@ const DEFAULT_PACE_MS: u32 = 600;
 /// An opening is stored in one commit, which other matches share.
 const MAX_OPENING_PLIES: u32 = 100_000;
 
-/// The player who asks for a match.
-pub(crate) struct Creator<'a> {
+/// The player who asks for a match, or for a seat.
+pub(crate) struct Requester<'a> {
     pub(crate) player: Player,
     /// From before `player` was read.
     pub(crate) revision: Revision,
@@ -34,7 +35,7 @@ pub(crate) struct Creator<'a> {
 struct Key {
     /// The id of the match that the request makes, if it makes one.
     id: Uuid,
-    _turn: Permit,
+    _permit: Permit,
 }
 
 enum Rival {
@@ -44,46 +45,50 @@ enum Rival {
 }
 
 impl Matches {
-    pub(crate) async fn create(&self, creator: &Creator<'_>, mut create: Create) -> Result<(), Refusal> {
-        let key = self.take_key(creator, "create", create.key.take()).await;
+    pub(crate) async fn create(&self, requester: &Requester<'_>, mut create: Create) -> Result<(), Refusal> {
+        let key = self.take_key(requester, "create", create.key.take()).await;
         if let Some(id) = self.made_by(&key).await? {
-            return self.show_again(id, creator).await;
+            return self.show_again(id, requester).await;
         }
-        let mut draft = self.draft(creator, create).await?;
-        sign(&mut draft, creator, &key);
+        let mut draft = self.draft(requester, create).await?;
+        sign(&mut draft, requester, &key);
+        let id = draft.summary.id;
         let mut reservation = self.reserve_mailbox(&draft)?;
-        let admit = |load| self.admit(&draft, creator, load);
+        let admit = |load| self.admit(&draft, requester, load);
         reservation.places = self.context.ports.registry.reserve(draft.listing(), admit)?;
-        self.open_reserved(draft, reservation, creator.caller, Owner::Address(creator.address)).await
+        match self.open_reserved(draft, reservation, requester.caller, Owner::Address(requester.address)).await {
+            // The request that this repeats was under way on another node.
+            Err(Refusal { code: Code::WrongStage, .. }) => self.show_again(id, requester).await,
+            opened => opened,
+        }
     }
 
-    pub(crate) async fn seek(&self, creator: &Creator<'_>, seek: Seek) -> Result<(), Refusal> {
-        let (registry, player) = (&self.context.ports.registry, &creator.player);
-        let key = self.take_key(creator, "seek", seek.key).await;
+    pub(crate) async fn seek(&self, requester: &Requester<'_>, seek: Seek) -> Result<(), Refusal> {
+        let (registry, player) = (&self.context.ports.registry, &requester.player);
+        let key = self.take_key(requester, "seek", seek.key).await;
         if let Some(id) = self.made_or_joined_by(&key).await? {
-            return self.show_again(id, creator).await;
+            return self.show_again(id, requester).await;
         }
         // Before any claim, which would hide an offer from others for nothing.
         self.limits.matches_per_player.check(registry.census_of(player.id).unfinished())?;
         let (rules, clock) = (seek.rules.unwrap_or_default(), seek.clock.unwrap_or_default());
         let wish = Wish { seeker: player.id, side: seek.side.side(), rules, clock };
-        let mut draft = Draft::new(rules, clock, creator.revision);
+        let mut draft = Draft::new(rules, clock, requester.revision);
         draft.summary.players[wish.side.unwrap_or_else(any_side)] = Some(player.clone());
         draft.terms.seek = true;
-        sign(&mut draft, creator, &key);
-        let join = Command::Join { player: Box::new(player.clone()), seek_key: key.as_ref().map(|key| key.id) };
+        sign(&mut draft, requester, &key);
         let mut reservation = self.reserve_mailbox(&draft)?;
         loop {
-            let id = match registry.claim_or_offer(&wish, draft.listing(), |load| self.admit(&draft, creator, load))? {
+            let id = match self.claim_or_offer(&wish, &draft, requester).await? {
                 Pairing::Claimed(id) => id,
                 Pairing::Offered(places) => {
                     reservation.places = places;
                     return self
-                        .open_reserved(draft, reservation, creator.caller, Owner::Address(creator.address))
+                        .open_reserved(draft, reservation, requester.caller, Owner::Address(requester.address))
                         .await;
                 }
             };
-            match self.ask_room(id, creator.caller, join.clone()).await {
+            match self.take_seat(id, requester, key.as_ref().map(|key| key.id)).await {
                 // Someone joined it by its id in the meantime, or it was withdrawn.
                 None | Some(Err(Refusal { code: Code::SeatTaken | Code::NotPlaying, .. })) => {}
                 Some(result) => return result.inspect_err(|_| registry.release(id)),
@@ -91,28 +96,76 @@ impl Matches {
         }
     }
 
-    /// Holds a new match against the limits, and returns its places in those that count for themselves.
-    fn admit(&self, draft: &Draft, creator: &Creator, load: Load) -> Result<Vec<Place<IpAddr>>, Refusal> {
+    pub(crate) async fn join(&self, requester: &Requester<'_>, id: Uuid) -> Result<(), Refusal> {
+        self.hear_of(id).await;
+        let listing = self.context.ports.registry.listing(id);
+        if listing.is_some_and(|listing| listing.is_waiting() && !listing.seats(requester.player.id))
+            && let Some(result) = self.take_seat(id, requester, None).await
+        {
+            return result;
+        }
+        // There is no seat to take, so this is refused, or shows a player its own match.
+        let join = Command::Join { player: Box::new(requester.player.clone()), seek_key: None };
+        self.ask(id, requester.caller, join, Owner::Address(requester.address)).await
+    }
+
+    /// Asks a room for its empty seat, within the player's limit. It gives `None` if the room is gone.
+    async fn take_seat(
+        &self,
+        id: Uuid,
+        requester: &Requester<'_>,
+        seek_key: Option<Uuid>,
+    ) -> Option<Result<(), Refusal>> {
+        let (registry, player) = (&self.context.ports.registry, &requester.player);
+        let _seat = match registry.reserve_seat(player.id, |present| self.limits.matches_per_player.check(present)) {
+            Ok(seat) => seat,
+            Err(refusal) => return Some(Err(refusal)),
+        };
+        let result =
+            self.ask_room(id, requester.caller, Command::Join { player: Box::new(player.clone()), seek_key }).await?;
+        if registry.has_changed(player.id, requester.revision) {
+            self.correct_name(id, player.id).await;
+        }
+        Some(result)
+    }
+
+    /// Across nodes, seeks for one kind of game take turns, and each finds in its registry what the last one did.
+    async fn claim_or_offer(
+        &self,
+        wish: &Wish,
+        draft: &Draft,
+        requester: &Requester<'_>,
+    ) -> Result<Pairing<Vec<Place<IpAddr>>>, Refusal> {
+        let Ports { store, bus, registry, .. } = &self.context.ports;
+        let _permit = store.lock(lock_key(&serde_json::json!([wish.rules, wish.clock]).to_string())).await?;
+        bus.peers.sync().await;
+        let pairing = registry.claim_or_offer(wish, draft.listing(), |load| self.admit(draft, requester, load))?;
+        bus.peers.sync().await;
+        Ok(pairing)
+    }
+
+    /// Checks the limits, and returns the match's places in the caps for each address.
+    fn admit(&self, draft: &Draft, requester: &Requester, load: Load) -> Result<Vec<Place<IpAddr>>, Refusal> {
         let limits = &self.limits;
         limits.check_rules(&draft.summary.rules)?;
         limits.matches.check(load.server.unfinished())?;
-        limits.matches_per_player.check(load.owner.unfinished())?;
+        limits.matches_per_player.check(load.creator.unfinished())?;
         self.context.ports.memory.check_new_match(draft.opening.len())?;
-        let mut places = vec![limits.matches_per_address.enter(creator.address)?];
+        let mut places = vec![limits.matches_per_address.enter(requester.address)?];
         let has_house_bot = draft.summary.players.angel.is_some() && draft.summary.players.devil.is_some();
         if has_house_bot {
             limits.house_games.check(load.server.house)?;
-            limits.house_games_per_player.check(load.owner.house)?;
-            places.push(limits.house_games_per_address.enter(creator.address)?);
+            limits.house_games_per_player.check(load.creator.house)?;
+            places.push(limits.house_games_per_address.enter(requester.address)?);
         }
-        limits.new_matches.take(creator.player.id)?;
-        limits.given_plies.take_many(creator.address, draft.opening.len() as u32)?;
+        limits.new_matches.take(requester.player.id)?;
+        limits.given_plies.take_many(requester.address, draft.opening.len() as u32)?;
         Ok(places)
     }
 
-    async fn take_key(&self, creator: &Creator<'_>, request: &str, key: Option<String>) -> Option<Key> {
-        let id = id_from_key(&creator.token, request, &key?);
-        Some(Key { id, _turn: self.keyed_turns.acquire(Owner::Player(creator.player.id), 1).await })
+    async fn take_key(&self, requester: &Requester<'_>, request: &str, key: Option<String>) -> Option<Key> {
+        let id = id_from_key(&requester.token, request, &key?);
+        Some(Key { id, _permit: self.keyed_turns.acquire(Owner::Player(requester.player.id), 1).await })
     }
 
     /// The match that an earlier request with this key made.
@@ -131,17 +184,17 @@ impl Matches {
     }
 
     /// Answers a repeated request with the `state` of the match that it came to.
-    async fn show_again(&self, id: Uuid, creator: &Creator<'_>) -> Result<(), Refusal> {
-        self.ask(id, creator.caller, Command::Watch, Owner::Address(creator.address)).await
+    async fn show_again(&self, id: Uuid, requester: &Requester<'_>) -> Result<(), Refusal> {
+        self.ask(id, requester.caller, Command::Watch, Owner::Address(requester.address)).await
     }
 
-    async fn draft(&self, creator: &Creator<'_>, create: Create) -> Result<Draft, Refusal> {
-        let (source_rules, opening) = self.opening(create.opening, Owner::Address(creator.address)).await?;
+    async fn draft(&self, requester: &Requester<'_>, create: Create) -> Result<Draft, Refusal> {
+        let (source_rules, opening) = self.opening(create.opening, Owner::Address(requester.address)).await?;
         let rules = create.rules.or(source_rules).unwrap_or_default();
-        let mut draft = Draft::new(rules, create.clock.unwrap_or_default(), creator.revision);
+        let mut draft = Draft::new(rules, create.clock.unwrap_or_default(), requester.revision);
         draft.opening = opening;
         draft.summary.private = create.private;
-        let rival = self.rival(&creator.player, create.opponent).await?;
+        let rival = self.rival(&requester.player, create.opponent).await?;
         if let Some(exhibition) = create.exhibition {
             let Rival::Anyone = rival else {
                 return Err(Code::BadMessage.because("an exhibition has two house bots, and so no opponent"));
@@ -159,11 +212,11 @@ impl Matches {
                 draft.summary.players[side.other()] = Some(self.house_player(bot, side.other(), &rules)?);
             }
         }
-        draft.summary.players[side] = Some(creator.player.clone());
+        draft.summary.players[side] = Some(requester.player.clone());
         Ok(draft)
     }
 
-    async fn rival(&self, creator: &Player, opponent: Option<Opponent>) -> Result<Rival, Refusal> {
+    async fn rival(&self, requester: &Player, opponent: Option<Opponent>) -> Result<Rival, Refusal> {
         let Some(opponent) = opponent else { return Ok(Rival::Anyone) };
         let name = match opponent {
             Opponent::House { house } => return house_bot(&house).map(Rival::House),
@@ -171,7 +224,7 @@ impl Matches {
             _ => return Err(Code::BadMessage.because("this server does not know that kind of opponent")),
         };
         let player = self.context.ports.store.player(&name).await?.ok_or_else(|| unknown_player(&name))?.player;
-        if player.id == creator.id {
+        if player.id == requester.id {
             return Err(Code::SeatTaken.because("you cannot challenge yourself"));
         }
         if player.house_bot().is_some() {
@@ -202,7 +255,7 @@ impl Matches {
         if count > MAX_OPENING_PLIES {
             return Err(Code::LimitReached.because(format!("an opening has at most {MAX_OPENING_PLIES} plies")));
         }
-        let row = self.find(source, owner).await?;
+        let row = self.context.find(source, owner).await?;
         if count > row.summary.plies {
             return Err(Code::BadRules.because(format!("opening: that match has {} plies", row.summary.plies)));
         }
@@ -212,8 +265,8 @@ impl Matches {
 }
 
 /// Marks a draft as the creator's. With a key it gets the id that a repeat would give it, which can be stored once.
-fn sign(draft: &mut Draft, creator: &Creator, key: &Option<Key>) {
-    draft.terms.owner = Some(creator.player.id);
+fn sign(draft: &mut Draft, requester: &Requester, key: &Option<Key>) {
+    draft.terms.owner = Some(requester.player.id);
     if let Some(key) = key {
         draft.summary.id = key.id;
     }

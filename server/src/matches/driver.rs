@@ -17,17 +17,18 @@ use super::command::Command;
 use super::context::{Context, Ports};
 use super::house::{House, Thought};
 use super::mailbox::{Letter, Mail, Mailbox};
-use super::room::{Commit, Effect, Room};
+use super::room::{Effect, PendingCommit, Room};
 use crate::bus::Topic;
 use crate::caller::Caller;
 use crate::fair::Owner;
 use crate::limits::Place;
 use crate::memory::Charge;
-use crate::store::{MatchRow, RunningClock};
+use crate::store::{MatchRow, RunningClock, StoreError};
 use crate::time::Now;
 
 /// Between two tries to read a match again.
 const RETRY: Duration = Duration::from_millis(500);
+const LEASE_POLL: Duration = Duration::from_millis(50);
 /// What each ply of a long match waits, in turn with all others, while memory is short.
 const SLOW_PLY: Duration = Duration::from_millis(10);
 
@@ -65,8 +66,7 @@ impl Driver {
     /// Carries out the effects of opening or resuming the room for `caller`, and runs it from then on.
     pub(super) fn start(mut self: Box<Driver>, caller: &Caller) {
         while let Some(effect) = self.room.next_effect() {
-            let commit = self.apply(effect, caller);
-            assert!(commit.is_none(), "a room begins with a match that is wholly stored");
+            self.apply(effect, caller);
         }
         self.context.clone().tasks.tracker.spawn(self.supervise());
     }
@@ -85,8 +85,11 @@ impl Driver {
         let mut alarm = pin!(sleep(Duration::ZERO));
         // The deadline that the alarm is set for. Most moves put the deadline off, and leave the alarm to ring early.
         let mut set_for = None;
+        let mut checked = None;
         loop {
-            self.look_around().await;
+            // Timeouts and house plies are stored here. Nobody asked for them, so nobody is told of a failure.
+            let _ = self.carry_out(&Caller::NOBODY).await;
+            self.check_storage_and_watchers().await;
             if self.room.is_over() || self.context.tasks.stop.is_cancelled() {
                 return Box::pin(self.finish()).await;
             }
@@ -103,17 +106,28 @@ impl Driver {
                 thought = self.house.thought() => self.take_thought(thought),
                 () = &mut alarm, if set_for.is_some() => {
                     set_for = None;
-                    self.room.wake(self.now());
+                    Box::pin(self.wake(&mut checked)).await;
                 }
             }
         }
     }
 
-    /// Settles whatever the room has asked for unprompted, and tells it what has changed around it.
-    async fn look_around(&mut self) {
-        // Nobody asked, so nobody is told of a failure.
-        let _ = self.carry_out(&Caller::NOBODY).await;
-        let works = self.context.ports.store.is_healthy();
+    /// A move that came in time may still be on its way from another node, or that node may be gone. So before a
+    /// deadline is kept, the peers are asked, and what they bring is read first. `checked` is the last such deadline.
+    async fn wake(&mut self, checked: &mut Option<Duration>) {
+        let deadline = self.room.deadline();
+        if deadline.is_some_and(|deadline| deadline <= self.now().uptime) && *checked != deadline {
+            *checked = deadline;
+            self.context.ports.bus.peers.sync().await;
+            if !self.mailbox.is_empty() {
+                return;
+            }
+        }
+        self.room.wake(self.now());
+    }
+
+    async fn check_storage_and_watchers(&mut self) {
+        let works = self.context.ports.can_store();
         if works != self.room.can_store() {
             Box::pin(self.storage_changed(works)).await;
         }
@@ -127,22 +141,44 @@ impl Driver {
         let Letter { caller, command, arrived, reply } = match mail {
             Mail::Letter(letter) => *letter,
             Mail::Nudge => return,
+            Mail::Unreachable { player, since_ms } => {
+                return self.room.wait_for(player, Duration::from_millis(since_ms), self.now());
+            }
+            Mail::Reachable { player } => return self.room.stop_waiting_for(player, self.now()),
             #[cfg(test)]
             Mail::Panic => panic!("a test asked for it"),
         };
-        if matches!(command, Command::Left) && !self.has_left(&caller) {
-            return;
-        }
-        let obeyed = self.room.obey(caller.player, command, arrived, self.now());
-        let result = self.carry_out(&caller).await.and(obeyed);
-        if let Some(reply) = reply {
-            let _ = reply.send(result);
-        } else if let Err(refusal) = result {
-            caller.refuse(&self.context.ports.bus, refusal, Some(self.id));
-        }
+        let result = self.obey(&caller, command, arrived).await;
+        reply.send(result, &caller, self.id, &self.context.ports.bus);
     }
 
-    /// Not if the player is back already, nor if it was the server that hung up, to restart.
+    async fn obey(&mut self, caller: &Caller, command: Command, arrived: Duration) -> Result<(), Refusal> {
+        if !self.context.ports.lease.is_valid() {
+            Box::pin(self.await_lease(&command)).await?;
+        }
+        if matches!(command, Command::Left) && !self.has_left(caller) {
+            return Ok(());
+        }
+        let obeyed = self.room.obey(caller.player, command, arrived, self.now());
+        // A commit that fails is the greater news, so it is the one that the caller hears.
+        self.carry_out(caller).await?;
+        obeyed
+    }
+
+    /// Without the lease, another node may be running the match, so the room says nothing. A client's command is
+    /// refused, and one of the server's own waits.
+    async fn await_lease(&mut self, command: &Command) -> Result<(), Refusal> {
+        self.room.set_storage(false, self.now());
+        while !self.context.ports.lease.is_valid() {
+            if !command.is_internal() || self.context.tasks.stop.is_cancelled() {
+                return Err(StoreError::Write.into());
+            }
+            sleep(LEASE_POLL).await;
+        }
+        Ok(())
+    }
+
+    /// Whether the player is really gone: it has not reconnected, and the server is not stopping.
     fn has_left(&self, caller: &Caller) -> bool {
         let is_back = caller.player.is_some_and(|player| self.context.ports.registry.is_online(player));
         !is_back && !self.context.tasks.stop.is_cancelled()
@@ -163,19 +199,22 @@ impl Driver {
     /// Carries out the room's effects until it has no more. It fails if a commit does.
     async fn carry_out(&mut self, caller: &Caller) -> Result<(), Refusal> {
         while let Some(effect) = self.room.next_effect() {
-            if let Some(commit) = self.apply(effect, caller) {
+            if let Effect::Store(commit) = effect {
+                // This has the room queue its announcements, which this loop then carries out.
                 self.commit(commit).await?;
+            } else {
+                self.apply(effect, caller);
             }
         }
         Ok(())
     }
 
-    /// Carries out an effect. The one that takes a wait is handed back.
-    fn apply(&mut self, effect: Effect, caller: &Caller) -> Option<Commit> {
+    /// Carries out an effect that takes no wait.
+    fn apply(&mut self, effect: Effect, caller: &Caller) {
         let Ports { bus, registry, metrics, .. } = &self.context.ports;
         let topic = Topic::Match(self.id);
         match effect {
-            Effect::Store(commit) => return Some(commit),
+            Effect::Store(_) => unreachable!("only `carry_out` meets a change that is yet to be stored"),
             Effect::Answer(message) => caller.answer(bus, &message),
             Effect::Announce { to, message, is_answer } => {
                 if let Message::Moved(_) = message {
@@ -210,10 +249,9 @@ impl Driver {
                 self.unlist();
             }
         }
-        None
     }
 
-    async fn commit(&mut self, commit: Commit) -> Result<(), Refusal> {
+    async fn commit(&mut self, commit: PendingCommit) -> Result<(), Refusal> {
         let Ports { store, memory, .. } = &self.context.ports;
         if memory.holds_back(self.room.stored()) && !self.room.is_over() {
             Box::pin(slow_down(&self.context, self.owner())).await;
@@ -242,10 +280,17 @@ impl Driver {
 
     /// Makes a new room from the store, and returns whether it could.
     async fn replace_room(&mut self) -> bool {
+        // So that a panic which repeats does not fill the log.
+        sleep(RETRY).await;
         let Some((row, game)) = self.reload().await else { return false };
         self.house = House::default();
         self.room = self.context.room(game, row.terms);
         self.room.resume(Duration::ZERO, self.now());
+        for player in self.room.listing(self.number).players() {
+            if self.context.ports.registry.is_online(player) {
+                self.room.stop_waiting_for(player, self.now());
+            }
+        }
         self.room.resynchronise(self.now());
         true
     }
@@ -301,12 +346,15 @@ impl Driver {
 impl Drop for Driver {
     fn drop(&mut self) {
         self.context.mailboxes.remove(self.id);
-        self.context.ports.bus.end_topic(Topic::Match(self.id));
+        // The subscribers of a match that goes on elsewhere are shown it again there.
+        if self.room.is_over() {
+            self.context.ports.bus.end_topic(Topic::Match(self.id));
+        }
     }
 }
 
 /// A legal move is never refused, so memory is saved by delaying it. The wait is charged to nobody.
 async fn slow_down(context: &Context, owner: Owner) {
-    let _turn = context.slow_lane.acquire(owner, 1).await;
+    let _permit = context.slow_lane.acquire(owner, 1).await;
     sleep(SLOW_PLY).await;
 }

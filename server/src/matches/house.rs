@@ -16,7 +16,8 @@ use crate::store::Store;
 /// What a strategy may take on top of what it holds, to choose one move.
 const MOVE_BYTES: usize = 64 << 20;
 /// What a strategy may come to hold as it goes through a match that is under way.
-const REBUILD_BYTES: usize = 160 << 20;
+const REBUILD_BYTES_PER_PLY: usize = 16 << 10;
+const MAX_REBUILD_BYTES: usize = 160 << 20;
 
 /// The bot in a seat, if a house bot is in it.
 pub(crate) fn bot_in(summary: &Summary, side: Side) -> Option<&'static Bot> {
@@ -143,16 +144,17 @@ impl Brain {
         owner: Owner,
         news: Vec<Cell>,
     ) -> Result<(Box<Brain>, Cell, Duration), String> {
-        let held = match &self.strategy {
-            Some((strategy, _)) => strategy.memory(),
-            None if self.position.ply() as usize + news.len() > 1 => REBUILD_BYTES,
-            None => 0,
-        };
-        let space = ports.memory.for_thinking(owner, held + MOVE_BYTES).await;
+        let mut rebuild_bytes = 0;
+        if self.strategy.is_none() {
+            let plies = self.position.ply() as usize + news.len();
+            rebuild_bytes = plies.saturating_mul(REBUILD_BYTES_PER_PLY).min(MAX_REBUILD_BYTES);
+        }
+        let to_rebuild = ports.memory.for_rebuilding(owner, rebuild_bytes).await;
+        let to_think = ports.memory.for_thinking(owner, MOVE_BYTES).await;
         let memory = ports.memory.clone();
         // Even starting a bot is its own code, and so runs where a panic is survived.
         let job = move |_: &_| {
-            let _space = space;
+            let _space = (to_rebuild, to_think);
             let (strategy, at, spent) = self.think(news)?;
             self.strategy = memory.for_strategy(owner, strategy.memory()).map(|permit| (strategy, permit));
             Ok((self, at, spent))
@@ -165,8 +167,10 @@ impl Brain {
             self.position.play(cell).map_err(|fault| fault.to_string())?;
         }
         let is_rebuilt = self.strategy.is_none();
-        let mut strategy = match self.strategy.take() {
-            Some((strategy, _)) => strategy,
+        // What it holds stays counted while it thinks.
+        let (kept, _permit) = self.strategy.take().unzip();
+        let mut strategy = match kept {
+            Some(strategy) => strategy,
             None => {
                 let started = self.bot.start_with(self.position.rules(), self.seed, self.meter.clone());
                 started.map_err(|declined| declined.to_string())?

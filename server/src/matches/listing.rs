@@ -10,9 +10,10 @@ pub(super) fn listing(summary: &Summary, terms: &Terms, number: Option<i64>) -> 
     let is_house = |side| summary.players[side].as_ref().is_some_and(|player| player.house_bot().is_some());
     Listing {
         id: summary.id,
+        node: 0,
         number,
         seated: BySide::from_fn(|side| summary.players[side].as_ref().map(|player| player.id)),
-        owner: terms.owner,
+        creator: terms.owner,
         invited: terms.invited.as_ref().map(|player| player.id),
         house: summary.contest.is_none() && Side::BOTH.into_iter().any(is_house),
         paused: false,
@@ -26,5 +27,5 @@ fn offer(summary: &Summary, terms: &Terms) -> Option<Offer> {
         return None;
     }
     let side = Side::BOTH.into_iter().find(|&side| summary.players[side].is_none())?;
-    Some(Offer { maker: terms.owner?, side, rules: summary.rules, clock: summary.clock, expects_maker: false })
+    Some(Offer { creator: terms.owner?, side, rules: summary.rules, clock: summary.clock, expects_creator: false })
 }

@@ -1,6 +1,7 @@
 //! Matches. Each unfinished one has a [`room`], which decides, and a [`driver`], the task that runs it. Everything
 //! else reaches a match through [`Matches`], by its id and a [`Command`].
 
+mod across;
 mod command;
 mod context;
 mod create;
@@ -9,8 +10,10 @@ mod house;
 mod listing;
 mod mailbox;
 mod open;
+mod relay;
 mod resume;
 mod room;
+mod route;
 #[cfg(test)]
 mod tests;
 
@@ -19,26 +22,25 @@ use std::time::Duration;
 
 use angel_bots::Bot;
 use angel_protocol::request::Move;
-use angel_protocol::{Action, Code, Fixture, Player, Refusal, Rules, Side, Status, Summary};
+use angel_protocol::{Action, Fixture, Player, Refusal, Rules, Side, Summary};
 use tokio::sync::{broadcast, oneshot};
 use uuid::Uuid;
 
-use crate::bus::Post;
 use crate::caller::Caller;
 use crate::fair::{Owner, Semaphore};
 use crate::limits::Limits;
-use crate::memory::BYTES_PER_PLY;
-use crate::store::MatchRow;
+use crate::registry::Listing;
 pub(crate) use command::Command;
 use context::Context;
 pub(crate) use context::Ports;
-pub(crate) use create::Creator;
+pub(crate) use create::Requester;
 use house::HousePlayers;
 pub(crate) use house::{bot_in, house_bot};
-use mailbox::{Letter, Mail};
+use mailbox::{CROWDED, Letter, Reply};
 pub(crate) use open::Draft;
-use room::Effect;
+pub(crate) use relay::Relayed;
 pub(crate) use room::GRACE;
+pub(crate) use route::unknown;
 
 pub(crate) struct Matches {
     context: Arc<Context>,
@@ -59,16 +61,29 @@ impl Matches {
         })
     }
 
-    /// Hands a move to its room, which answers the caller itself. It returns false if that would take a wait.
-    pub(crate) fn try_play(&self, caller: Caller, play: Move, arrived: Duration) -> bool {
-        let letter = Letter { caller, command: Command::Play { ply: play.ply, at: play.at }, arrived, reply: None };
-        self.context.mailboxes.try_send(play.id, Mail::Letter(Box::new(letter)))
+    /// Hands a move to its room, which answers the caller itself. It returns false if there is none, or it is crowded.
+    pub(crate) fn try_send_move(&self, caller: Caller, play: Move, arrived: Duration) -> bool {
+        let command = Command::Play { ply: play.ply, at: play.at };
+        let letter = Letter { caller, command, arrived, reply: Reply::Caller };
+        self.context.post(play.id, Box::new(letter), CROWDED).is_ok()
     }
 
-    /// Likewise, but it waits for space in the mailbox. It returns false if the match has no room.
-    pub(crate) async fn play(&self, caller: Caller, play: Move, arrived: Duration) -> bool {
-        let letter = Letter { caller, command: Command::Play { ply: play.ply, at: play.at }, arrived, reply: None };
-        self.context.mailboxes.send(play.id, letter).await
+    /// Tells a room that a move has been read, which cannot be handed to it yet.
+    pub(crate) fn warn_of_move(&self, caller: Caller, play: Move, arrived: Duration) {
+        // Nobody waits for the result, and the caller is not to hear it either.
+        let reply = Reply::Task(oneshot::channel().0);
+        let letter = Letter { caller, command: Command::MoveComing { ply: play.ply }, arrived, reply };
+        let _ = self.context.post(play.id, Box::new(letter), usize::MAX);
+    }
+
+    /// Hands a move to its room, and waits for the result. It gives `None` if there is no room.
+    pub(crate) async fn send_move(
+        &self,
+        caller: &Caller,
+        play: Move,
+        arrived: Duration,
+    ) -> Option<Result<(), Refusal>> {
+        self.ask_since(arrived, play.id, caller, Command::Play { ply: play.ply, at: play.at }).await
     }
 
     /// Gives a command, and waits until it is carried out, stored and announced. Reading a match that has left
@@ -76,60 +91,40 @@ impl Matches {
     pub(crate) async fn ask(&self, id: Uuid, caller: &Caller, command: Command, owner: Owner) -> Result<(), Refusal> {
         match self.ask_room(id, caller, command.clone()).await {
             Some(result) => result,
-            None => self.ask_stored(id, caller, command, owner).await,
+            None => self.context.ask_stored(id, caller, command, owner).await,
         }
     }
 
     /// Likewise, but it gives `None` if the match has no room.
     pub(crate) async fn ask_room(&self, id: Uuid, caller: &Caller, command: Command) -> Option<Result<(), Refusal>> {
+        self.ask_since(self.context.ports.uptime.get(), id, caller, command).await
+    }
+
+    async fn ask_since(
+        &self,
+        arrived: Duration,
+        id: Uuid,
+        caller: &Caller,
+        command: Command,
+    ) -> Option<Result<(), Refusal>> {
+        self.hear_of(id).await;
         let (reply, result) = oneshot::channel();
-        let arrived = self.context.ports.uptime.get();
-        self.context.mailboxes.send(id, Letter { caller: caller.clone(), command, arrived, reply: Some(reply) }).await;
+        let letter = Letter { caller: caller.clone(), command, arrived, reply: Reply::Task(reply) };
+        self.context.post(id, Box::new(letter), usize::MAX).ok()?;
         result.await.ok()
     }
 
-    /// A match that has left memory answers through the same room code. Nothing can change it any more.
-    async fn ask_stored(&self, id: Uuid, caller: &Caller, command: Command, owner: Owner) -> Result<(), Refusal> {
-        let Ports { store, memory, pools, bus, uptime, .. } = &self.context.ports;
-        let row = self.find(id, owner).await?;
-        let space = memory.for_reading(owner, row.summary.plies as usize * BYTES_PER_PLY).await;
-        let log = store.background(owner).log(row).await?;
-        let (context, asker, now) = (self.context.clone(), caller.clone(), uptime.now());
-        let answer = move |_: &_| -> Result<Vec<Post>, Refusal> {
-            let _space = space;
-            let game = log.replay()?;
-            if game.summary().status != Status::Ended && !game.summary().imported {
-                return Err(Code::Unavailable.because("the match is not running just now; try again"));
-            }
-            let mut room = context.room(game, log.row.terms);
-            room.obey(asker.player, command, now.uptime, now)?;
-            let mut answers = Vec::new();
-            while let Some(Effect::Answer(message)) = room.next_effect() {
-                answers.push(asker.post(&message));
-            }
-            Ok(answers)
-        };
-        let answers = pools.readers.run(owner, answer).await??;
-        if let Some(connection) = caller.connection {
-            answers.iter().for_each(|post| bus.send(connection, post));
+    /// Another node may have only just listed a match.
+    pub(crate) async fn hear_of(&self, id: Uuid) {
+        if !self.context.ports.registry.is_listed(id) {
+            self.context.ports.bus.peers.sync().await;
         }
-        Ok(())
-    }
-
-    /// Takes the empty seat of a match, within the player's limit.
-    pub(crate) async fn join(&self, id: Uuid, caller: &Caller, player: Player, owner: Owner) -> Result<(), Refusal> {
-        let registry = &self.context.ports.registry;
-        if registry.listing(id).is_some_and(|listing| listing.is_waiting() && !listing.seats(player.id)) {
-            self.limits.matches_per_player.check(registry.census_of(player.id).unfinished())?;
-        }
-        self.ask(id, caller, Command::Join { player: Box::new(player), seek_key: None }, owner).await
     }
 
     /// Carries out the host's decision, and returns the match as that leaves it.
     pub(crate) async fn intervene(&self, id: Uuid, action: Action) -> Result<Summary, Refusal> {
         self.ask(id, &Caller::NOBODY, Command::Host(action), Owner::Server).await?;
-        tracing::info!("the host stepped into match {id}: {}", serde_json::json!(action));
-        Ok(self.find(id, Owner::Server).await?.summary)
+        Ok(self.context.find(id, Owner::Server).await?.summary)
     }
 
     /// Tells a player's matches of its new name.
@@ -142,7 +137,7 @@ impl Matches {
     /// Withdraws the seeks of a player whose last connection has closed.
     pub(crate) async fn withdraw_seeks(&self, player: Uuid) {
         let caller = Caller { player: Some(player), ..Caller::NOBODY };
-        let is_offered = |listing: &crate::registry::Listing| listing.offer.is_some();
+        let is_offered = |listing: &Listing| listing.offer.is_some();
         let offers = self.context.ports.registry.matches_of(player, is_offered);
         futures_util::future::join_all(offers.into_iter().map(|id| self.ask_room(id, &caller, Command::Left))).await;
     }
@@ -160,12 +155,4 @@ impl Matches {
     pub(crate) fn ended_fixtures(&self) -> broadcast::Receiver<Fixture> {
         self.context.ended_fixtures.subscribe()
     }
-
-    async fn find(&self, id: Uuid, owner: Owner) -> Result<MatchRow, Refusal> {
-        self.context.ports.store.background(owner).find_match(id).await?.ok_or_else(|| unknown(id))
-    }
-}
-
-pub(crate) fn unknown(id: impl std::fmt::Display) -> Refusal {
-    Code::NoSuchMatch.because(format!("there is no match {:.40}", id.to_string()))
 }

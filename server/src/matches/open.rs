@@ -2,7 +2,6 @@
 
 use std::net::IpAddr;
 use std::sync::Arc;
-use std::time::Duration;
 
 use angel_protocol::{Cell, Clock, Code, Match, Refusal, Rules, Side, Summary};
 use uuid::Uuid;
@@ -12,7 +11,6 @@ use super::context::{Context, Ports};
 use super::driver::Driver;
 use super::listing::listing;
 use super::mailbox::Mailbox;
-use super::resume::resume_room;
 use super::{Matches, room};
 use crate::caller::Caller;
 use crate::fair::Owner;
@@ -20,9 +18,6 @@ use crate::limits::Place;
 use crate::registry::{Listing, Revision};
 use crate::store::Terms;
 use crate::time;
-
-/// Between two looks for a match whose commit failed.
-const RETRY: Duration = Duration::from_millis(500);
 
 /// A match that is yet to be opened.
 pub(crate) struct Draft {
@@ -104,14 +99,7 @@ impl Matches {
         } else {
             pools.readers.run(owner, move |_| Match::new(summary, &opening)).await??
         };
-        let number = match store.add_match(&game, &terms).await {
-            Ok(number) => number.ok_or_else(made_already)?,
-            Err(error) => {
-                drop(reservation);
-                self.resume_if_stored(id);
-                return Err(error.into());
-            }
-        };
+        let number = store.add_match(&game, &terms).await?.ok_or_else(made_already)?;
         let mut room = self.context.room(game, terms);
         room.open(room.seat_of(caller.player), uptime.now());
         let renamed = self.renamed_since(&room, revision);
@@ -132,27 +120,10 @@ impl Matches {
         named.filter(|&player| self.context.ports.registry.has_changed(player, revision)).collect()
     }
 
-    async fn correct_name(&self, id: Uuid, player: Uuid) {
+    pub(super) async fn correct_name(&self, id: Uuid, player: Uuid) {
         if let Ok(Some(row)) = self.context.ports.store.player(&player.to_string()).await {
             self.ask_room(id, &Caller::NOBODY, Command::Renamed(Box::new(row.player))).await;
         }
-    }
-
-    /// A commit that failed may have reached the disk. If it did, the match gets its room once storage recovers.
-    fn resume_if_stored(&self, id: Uuid) {
-        let context = self.context.clone();
-        let look = async move {
-            loop {
-                tokio::time::sleep(RETRY).await;
-                match context.reload(id).await {
-                    Ok(Some((row, game))) => return resume_room(&context, row, game),
-                    Ok(None) => return false,
-                    Err(_) => {}
-                }
-            }
-        };
-        let tasks = &self.context.tasks;
-        tasks.tracker.spawn(tasks.stop.clone().run_until_cancelled_owned(look));
     }
 }
 

@@ -10,10 +10,12 @@ use tokio_util::sync::CancellationToken;
 
 use super::driver::Driver;
 use super::house::House;
+use super::mailbox::Mail;
 use super::*;
 use crate::Config;
 use crate::memory::Memory;
 use crate::pool::Pools;
+use crate::registry::Registry;
 use crate::store::{Shutdown, Store};
 use crate::time::Uptime;
 
@@ -34,11 +36,13 @@ impl Rig {
             Store::open(&config.database, crate::store::Sharing::Alone, Arc::clone(&metrics), crate::ratings::RULE)
                 .await
                 .unwrap();
+        let bus = Arc::default();
         let ports = Ports {
             store,
             metrics,
-            bus: Arc::default(),
-            registry: Arc::default(),
+            lease: Arc::default(),
+            registry: Arc::new(Registry::new(Arc::clone(&bus))),
+            bus,
             uptime: Arc::new(Uptime::new()),
             pools: Arc::new(Pools::new().unwrap()),
             memory: Arc::new(Memory::new(2048)),
@@ -70,7 +74,7 @@ impl Rig {
         while self.ports.registry.is_listed(id) {
             tokio::time::sleep(Duration::from_millis(5)).await;
         }
-        self.matches.find(id, Owner::Server).await.unwrap().summary.outcome.unwrap()
+        self.matches.context.find(id, Owner::Server).await.unwrap().summary.outcome.unwrap()
     }
 }
 
@@ -112,7 +116,7 @@ async fn a_room_that_panics_is_resumed_from_the_store() {
     let rig = Rig::new().await;
     let (_never, released) = mpsc::channel();
     let id = rig.start(Clock::default(), move || released.recv().unwrap_or(Cell::new(0, 0))).await;
-    assert!(rig.matches.context.mailboxes.try_send(id, Mail::Panic));
+    rig.matches.context.mailboxes.notify(id, Mail::Panic);
     // The new room has the real devil, who does not wait.
     assert_eq!(rig.outcome(id).await, Outcome::won(Side::Angel, Reason::Survived));
     assert_eq!(rig.ports.metrics.room_panics.get(), 1);

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use uuid::Uuid;
 
 use super::{Census, Listing, Offer, Wish};
+use crate::bus::NodeId;
 
 #[derive(Default)]
 pub(super) struct Index {
@@ -41,8 +42,8 @@ impl Index {
         }
         for player in listing.players() {
             let matches = self.by_player.entry(player).or_default();
-            if let Err(place) = matches.binary_search(&age) {
-                matches.insert(place, age);
+            if let Err(index) = matches.binary_search(&age) {
+                matches.insert(index, age);
             }
         }
         self.census.add(&listing);
@@ -72,6 +73,14 @@ impl Index {
         }
     }
 
+    pub(super) fn release_all(&mut self) {
+        self.claimed.clear();
+    }
+
+    pub(super) fn on(&self, node: NodeId) -> impl Iterator<Item = &Listing> {
+        self.listings.values().filter(move |listing| listing.node == node)
+    }
+
     pub(super) fn get(&self, id: Uuid) -> Option<&Listing> {
         self.listings.get(&id)
     }
@@ -94,7 +103,7 @@ impl Index {
     /// Counts the matches that a player owns or sits in.
     pub(super) fn census_of(&self, player: Uuid) -> Census {
         let mut census = Census::default();
-        for listing in self.of(player).filter(|listing| listing.owner == Some(player) || listing.seats(player)) {
+        for listing in self.of(player).filter(|listing| listing.creator == Some(player) || listing.seats(player)) {
             census.add(listing);
         }
         census

@@ -4,13 +4,18 @@ use angel_protocol::{BySide, Clock, Rules, Side};
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
+use crate::bus::NodeId;
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Listing {
     pub(crate) id: Uuid,
+    /// The node that runs it. The registry fills this in.
+    #[serde(skip)]
+    pub(crate) node: NodeId,
     /// Its key in the store. While it has none, it holds a place, and nobody is told of it.
     pub(crate) number: Option<i64>,
     pub(crate) seated: BySide<Option<Uuid>>,
-    pub(crate) owner: Option<Uuid>,
+    pub(crate) creator: Option<Uuid>,
     pub(crate) invited: Option<Uuid>,
     /// Whether it has a house bot, contests aside.
     pub(crate) house: bool,
@@ -21,12 +26,12 @@ pub(crate) struct Listing {
 /// An empty seat that a seek may take.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Offer {
-    pub(crate) maker: Uuid,
+    pub(crate) creator: Uuid,
     pub(crate) side: Side,
     pub(crate) rules: Rules,
     pub(crate) clock: Clock,
-    /// Whether it is a seek that waits for its maker to return after a restart.
-    pub(crate) expects_maker: bool,
+    /// Whether it is a seek that waits for its creator to return after a restart.
+    pub(crate) expects_creator: bool,
 }
 
 /// What a seek asks for.
@@ -61,14 +66,14 @@ impl Listing {
 
     /// Those who sit in it, own it or are invited to it. One may come twice.
     pub(crate) fn players(&self) -> impl Iterator<Item = Uuid> + use<> {
-        [self.seated.angel, self.seated.devil, self.owner, self.invited].into_iter().flatten()
+        [self.seated.angel, self.seated.devil, self.creator, self.invited].into_iter().flatten()
     }
 }
 
 impl Offer {
     pub(super) fn fits(&self, wish: &Wish) -> bool {
         let side_fits = wish.side.is_none_or(|side| side == self.side);
-        side_fits && self.maker != wish.seeker && self.rules == wish.rules && self.clock == wish.clock
+        side_fits && self.creator != wish.seeker && self.rules == wish.rules && self.clock == wish.clock
     }
 }
 

@@ -1,25 +1,29 @@
 //! Who is online, and which matches are unfinished. It is all under one lock, so signing in, reserving a place and
-//! claim-or-offer are each one step, on any number of threads.
+//! claim-or-offer are each one step, on any number of threads. Each node of a cluster holds a [`replica`].
 
 mod index;
 mod listing;
 mod presence;
+mod replica;
 #[cfg(test)]
 mod tests;
+
+use std::sync::Arc;
 
 use angel_protocol::{Player, Refusal};
 use parking_lot::Mutex;
 use tokio::sync::Notify;
 use uuid::Uuid;
 
-use crate::bus::ConnectionId;
+use crate::bus::{Bus, Closing, ConnectionId};
 use index::Index;
 pub(crate) use listing::{Census, Listing, Offer, Wish};
 use presence::Presence;
 pub(crate) use presence::Revision;
+pub(crate) use replica::Change;
 
-#[derive(Default)]
 pub(crate) struct Registry {
+    bus: Arc<Bus>,
     state: Mutex<State>,
     changed: Notify,
 }
@@ -28,14 +32,30 @@ pub(crate) struct Registry {
 struct State {
     index: Index,
     presence: Presence,
+    /// A player for each join that this node has under way.
+    joining: Vec<Uuid>,
+}
+
+/// Counts as one of its player's matches until it is dropped.
+pub(crate) struct PendingSeat<'a> {
+    registry: &'a Registry,
+    player: Uuid,
+}
+
+impl Drop for PendingSeat<'_> {
+    fn drop(&mut self) {
+        let joining = &mut self.registry.state.lock().joining;
+        let index = joining.iter().position(|&player| player == self.player).expect("it was noted");
+        joining.swap_remove(index);
+    }
 }
 
 /// The matches that a new one would be added to.
 #[derive(Clone, Copy)]
 pub(crate) struct Load {
     pub(crate) server: Census,
-    /// Those of its owner. Challenges from others do not use up anyone's allowance.
-    pub(crate) owner: Census,
+    /// Those of its creator. Challenges from others do not use up anyone's allowance.
+    pub(crate) creator: Census,
 }
 
 /// What a seek comes to.
@@ -48,13 +68,29 @@ pub(crate) enum Pairing<T> {
 }
 
 impl Registry {
+    pub(crate) fn new(bus: Arc<Bus>) -> Registry {
+        Registry { bus, state: Mutex::default(), changed: Notify::new() }
+    }
+
     /// Holds a place for a match that is about to be stored, if `admit` agrees. It counts from now on.
     pub(crate) fn reserve<T>(
         &self,
         listing: Listing,
         admit: impl FnOnce(Load) -> Result<T, Refusal>,
     ) -> Result<T, Refusal> {
-        self.state.lock().reserve(listing, admit)
+        self.reserve_in(&mut self.state.lock(), listing, admit)
+    }
+
+    fn reserve_in<T>(
+        &self,
+        state: &mut State,
+        listing: Listing,
+        admit: impl FnOnce(Load) -> Result<T, Refusal>,
+    ) -> Result<T, Refusal> {
+        let creator = listing.creator.map(|creator| state.census_of(creator)).unwrap_or_default();
+        let admitted = admit(Load { server: state.index.census(), creator })?;
+        self.commit(state, Change::Listed(listing));
+        Ok(admitted)
     }
 
     /// Claims the oldest offer that fits a wish, or else reserves the seeker's own. So two seeks that fit each other
@@ -68,27 +104,30 @@ impl Registry {
         let mut state = self.state.lock();
         match state.offer_for(wish) {
             Some(id) => {
-                state.index.set_claimed(id, true);
+                self.commit(&mut state, Change::Claimed(id));
                 Ok(Pairing::Claimed(id))
             }
-            None => state.reserve(own, admit).map(Pairing::Offered),
+            None => self.reserve_in(&mut state, own, admit).map(Pairing::Offered),
         }
     }
 
     /// Gives back a claim that came to nothing.
     pub(crate) fn release(&self, id: Uuid) {
-        self.state.lock().index.set_claimed(id, false);
+        self.commit(&mut self.state.lock(), Change::Released(id));
     }
 
     /// Lists a stored match, or brings its listing up to date.
     pub(crate) fn list(&self, listing: Listing) {
-        self.state.lock().index.insert(listing);
-        self.changed.notify_one();
+        self.commit(&mut self.state.lock(), Change::Listed(listing));
+    }
+
+    /// Lists a match that this node has resumed, whichever node ran it before.
+    pub(crate) fn adopt(&self, listing: Listing) {
+        self.commit(&mut self.state.lock(), Change::Adopted(listing));
     }
 
     pub(crate) fn unlist(&self, id: Uuid) {
-        self.state.lock().index.remove(id);
-        self.changed.notify_one();
+        self.commit(&mut self.state.lock(), Change::Unlisted(id));
     }
 
     pub(crate) fn listing(&self, id: Uuid) -> Option<Listing> {
@@ -97,6 +136,22 @@ impl Registry {
 
     pub(crate) fn is_listed(&self, id: Uuid) -> bool {
         self.state.lock().index.get(id).is_some()
+    }
+
+    pub(crate) fn is_seated(&self, id: Uuid, player: Uuid) -> bool {
+        self.state.lock().index.get(id).is_some_and(|listing| listing.seats(player))
+    }
+
+    /// Holds a place for a seat that a player is about to take, if `admit` agrees with how many matches it has.
+    pub(crate) fn reserve_seat(
+        &self,
+        player: Uuid,
+        admit: impl FnOnce(usize) -> Result<(), Refusal>,
+    ) -> Result<PendingSeat<'_>, Refusal> {
+        let mut state = self.state.lock();
+        admit(state.census_of(player).unfinished())?;
+        state.joining.push(player);
+        Ok(PendingSeat { registry: self, player })
     }
 
     /// Of the matches that a player sits in, owns or is invited to, those that are `wanted`, oldest first.
@@ -110,7 +165,7 @@ impl Registry {
     }
 
     pub(crate) fn census_of(&self, player: Uuid) -> Census {
-        self.state.lock().index.census_of(player)
+        self.state.lock().census_of(player)
     }
 
     /// Take this before reading a player from the store, to learn later whether the reading still holds.
@@ -123,7 +178,8 @@ impl Registry {
         self.state.lock().presence.has_changed(player, revision)
     }
 
-    /// Gives a connection to a player who was read at `revision`, and returns whether that reading still held.
+    /// Gives a connection to a player who was read at `revision`, and returns the stored matches that name the
+    /// player. It gives `None` if that reading no longer holds.
     ///
     /// `welcome` is given the matches that the player sits in. No match can find the connection before it returns.
     pub(crate) fn sign_in(
@@ -132,40 +188,33 @@ impl Registry {
         player: &Player,
         revision: Revision,
         welcome: impl FnOnce(Vec<Uuid>),
-    ) -> bool {
+    ) -> Option<Vec<Uuid>> {
         let mut state = self.state.lock();
         if state.presence.has_changed(player.id, revision) {
-            return false;
+            return None;
         }
-        let seats = state.index.of(player.id).filter(|listing| listing.is_stored() && listing.seats(player.id));
-        welcome(seats.map(|listing| listing.id).collect());
-        state.presence.add(connection, player);
-        if player.bot {
-            self.changed.notify_one();
-        }
-        true
+        let stored = || state.index.of(player.id).filter(|listing| listing.is_stored());
+        let named = stored().map(|listing| listing.id).collect();
+        welcome(stored().filter(|listing| listing.seats(player.id)).map(|listing| listing.id).collect());
+        self.commit(&mut state, Change::SignedIn(connection, player.clone()));
+        Some(named)
     }
 
     /// Returns whether that was the player's last connection.
     pub(crate) fn sign_out(&self, connection: ConnectionId, player: Uuid) -> bool {
-        let gone = self.state.lock().presence.remove(connection, player);
-        if gone.as_ref().is_some_and(|player| player.bot) {
-            self.changed.notify_one();
-        }
-        gone.is_some()
+        let mut state = self.state.lock();
+        self.commit(&mut state, Change::SignedOut(connection, player));
+        state.presence.player(player).is_none()
     }
 
     /// Notes a player's new name, once it is stored.
     pub(crate) fn rename(&self, player: &Player) {
-        self.state.lock().presence.rename(player);
-        self.changed.notify_one();
+        self.commit(&mut self.state.lock(), Change::Renamed(player.clone()));
     }
 
-    /// Notes that a player's token has stopped working, and returns the connections that came in by it.
-    pub(crate) fn revoke(&self, player: Uuid) -> Vec<ConnectionId> {
-        let mut state = self.state.lock();
-        state.presence.note_change(player);
-        state.presence.connections(player).to_vec()
+    /// Notes that a player's token has stopped working, and closes the connections that came in by it.
+    pub(crate) fn revoke(&self, player: Uuid, closing: Closing) {
+        self.commit(&mut self.state.lock(), Change::Revoked(player, closing));
     }
 
     /// A connected player, under its present name.
@@ -197,22 +246,21 @@ impl Registry {
 }
 
 impl State {
-    fn reserve<T>(&mut self, listing: Listing, admit: impl FnOnce(Load) -> Result<T, Refusal>) -> Result<T, Refusal> {
-        let owner = listing.owner.map(|owner| self.index.census_of(owner)).unwrap_or_default();
-        let admitted = admit(Load { server: self.index.census(), owner })?;
-        self.index.insert(listing);
-        Ok(admitted)
+    fn census_of(&self, player: Uuid) -> Census {
+        let mut census = self.index.census_of(player);
+        census.playing += self.joining.iter().filter(|&&joiner| joiner == player).count();
+        census
     }
 
-    /// An offer whose maker has left is passed by. Only a seek whose maker is still expected back after a restart
+    /// An offer whose creator has left is passed by. Only a seek whose creator is still expected back after a restart
     /// will do instead, since two seeks that fit would otherwise both wait.
     fn offer_for(&self, wish: &Wish) -> Option<Uuid> {
         let mut expected = None;
         for (id, offer) in self.index.offers_for(wish) {
-            if self.presence.player(offer.maker).is_some() {
+            if self.presence.player(offer.creator).is_some() {
                 return Some(id);
             }
-            if offer.expects_maker {
+            if offer.expects_creator {
                 expected.get_or_insert(id);
             }
         }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use angel_protocol::Player;
 use uuid::Uuid;
 
-use crate::bus::ConnectionId;
+use crate::bus::{ConnectionId, NodeId};
 
 #[derive(Default)]
 pub(super) struct Presence {
@@ -67,6 +67,12 @@ impl Presence {
 
     pub(super) fn connections(&self, player: Uuid) -> &[ConnectionId] {
         self.online.get(&player).map_or(&[], |online| &online.connections)
+    }
+
+    /// The connections of one node, with their players.
+    pub(super) fn on(&self, node: NodeId) -> impl Iterator<Item = (ConnectionId, &Player)> {
+        let all = self.online.values().flat_map(|online| online.connections.iter().map(|&id| (id, &online.player)));
+        all.filter(move |(connection, _)| connection.node == node)
     }
 
     pub(super) fn count(&self) -> usize {

@@ -9,17 +9,18 @@ fn player() -> Player {
 
 fn online(registry: &Registry, bus: &Bus) -> Uuid {
     let player = player();
-    assert!(registry.sign_in(bus.connect(Outbox::default()), &player, registry.revision(), drop));
+    assert!(registry.sign_in(bus.connect(Outbox::default()), &player, registry.revision(), drop).is_some());
     player.id
 }
 
-fn offer_of(maker: Uuid, number: Option<i64>, expects_maker: bool) -> Listing {
-    let offer = Offer { maker, side: Side::Devil, rules: Rules::default(), clock: Clock::default(), expects_maker };
+fn offer_of(creator: Uuid, number: Option<i64>, expects_creator: bool) -> Listing {
+    let offer = Offer { creator, side: Side::Devil, rules: Rules::default(), clock: Clock::default(), expects_creator };
     Listing {
         id: Uuid::new_v4(),
+        node: 0,
         number,
-        seated: BySide { angel: Some(maker), devil: None },
-        owner: Some(maker),
+        seated: BySide { angel: Some(creator), devil: None },
+        creator: Some(creator),
         invited: None,
         house: false,
         paused: false,
@@ -34,7 +35,7 @@ fn seek(registry: &Registry, seeker: Uuid) -> Pairing<()> {
 
 #[test]
 fn seeks_on_many_threads_all_pair_up() {
-    let (registry, bus) = (Registry::default(), Bus::default());
+    let (registry, bus) = (Registry::new(Arc::default()), Bus::default());
     let seek_often = || (0..200).filter(|_| seek(&registry, online(&registry, &bus)) == Pairing::Offered(())).count();
     let offered: usize = std::thread::scope(|scope| {
         let threads = [(); 4].map(|()| scope.spawn(seek_often));
@@ -45,7 +46,7 @@ fn seeks_on_many_threads_all_pair_up() {
 
 #[test]
 fn a_seek_prefers_a_maker_who_is_here_to_one_who_is_expected_and_passes_one_who_left() {
-    let (registry, bus) = (Registry::default(), Bus::default());
+    let (registry, bus) = (Registry::new(Arc::default()), Bus::default());
     let left = offer_of(player().id, Some(1), false);
     let expected = offer_of(player().id, Some(2), true);
     let here = offer_of(online(&registry, &bus), Some(3), false);
@@ -59,9 +60,21 @@ fn a_seek_prefers_a_maker_who_is_here_to_one_who_is_expected_and_passes_one_who_
 
 #[test]
 fn a_player_who_was_banned_while_being_read_does_not_get_in() {
-    let (registry, bus, ada) = (Registry::default(), Bus::default(), player());
+    let (registry, bus, ada) = (Registry::new(Arc::default()), Bus::default(), player());
     let before_reading = registry.revision();
-    assert_eq!(registry.revoke(ada.id), []);
-    assert!(!registry.sign_in(bus.connect(Outbox::default()), &ada, before_reading, |_| panic!("she is welcomed")));
+    registry.revoke(ada.id, Closing::Banned);
+    assert!(
+        registry.sign_in(bus.connect(Outbox::default()), &ada, before_reading, |_| panic!("she is welcomed")).is_none()
+    );
     assert!(!registry.is_online(ada.id));
+}
+
+#[test]
+fn a_join_that_is_under_way_counts_as_a_match() {
+    let (registry, ada) = (Registry::new(Arc::default()), player().id);
+    let only_one = |present| if present == 0 { Ok(()) } else { Err(angel_protocol::Code::LimitReached.because("")) };
+    let first = registry.reserve_seat(ada, only_one).unwrap();
+    assert!(registry.reserve_seat(ada, only_one).is_err());
+    drop(first);
+    assert!(registry.reserve_seat(ada, only_one).is_ok());
 }

@@ -8,13 +8,14 @@ mod throttle;
 mod writer;
 
 use std::net::IpAddr;
+use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 use std::time::Duration;
 
 use axum::extract::ws::{WebSocket, WebSocketUpgrade};
 use axum::response::Response;
-use futures_util::StreamExt;
 use futures_util::stream::SplitStream;
+use futures_util::{FutureExt, StreamExt};
 use tokio::task::JoinHandle;
 use tokio::time::{sleep, timeout};
 
@@ -69,7 +70,10 @@ impl Sockets {
         let (sink, mut stream) = socket.split();
         let writer = tokio::spawn(writer::write(sink, session.outbox.clone()));
         self.tasks.tracker.spawn(async move {
-            Reader::new(&session).read(&mut stream).await;
+            if AssertUnwindSafe(Reader::new(&session).read(&mut stream)).catch_unwind().await.is_err() {
+                tracing::error!("a connection's task panicked, and the connection is closed");
+                session.outbox.close(Closing::Fault);
+            }
             // Boxed, so that an open connection holds no space for it.
             Box::pin(async { tokio::join!(session.leave(), hang_up(writer, stream, &session.outbox)) }).await;
             drop(held);

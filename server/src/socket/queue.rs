@@ -58,6 +58,7 @@ impl Work {
             | Request::Resign(_)
             | Request::Abort(_)
             | Request::Rename(_) => true,
+            // A request that the protocol has gained, and that clippy demands a place above for.
             _ => true,
         }
     }
@@ -129,19 +130,23 @@ impl Queue {
         self.jobs.iter().any(|job| job.about == Some(id))
     }
 
+    pub(super) fn has_move_in(&self, id: Uuid) -> bool {
+        self.jobs.iter().any(|job| job.about == Some(id) && job.as_move().is_some())
+    }
+
     /// Offers `send` each move that waits behind no job of its own match, and removes those that it takes.
     pub(super) fn send_moves(&mut self, mut send: impl FnMut(&Job) -> bool) {
         if self.moves == 0 {
             return;
         }
         let mut held_up = std::collections::HashSet::new();
-        let mut place = 0;
-        while let Some(job) = self.jobs.get(place) {
+        let mut index = 0;
+        while let Some(job) = self.jobs.get(index) {
             if job.as_move().is_some() && !held_up.contains(&job.about) && send(job) {
-                self.remove(place);
+                self.remove(index);
             } else {
                 held_up.insert(job.about);
-                place += 1;
+                index += 1;
             }
         }
     }
@@ -151,8 +156,8 @@ impl Queue {
         self.moves += usize::from(job.as_move().is_some());
     }
 
-    fn remove(&mut self, place: usize) -> Option<Job> {
-        let job = self.jobs.remove(place)?;
+    fn remove(&mut self, index: usize) -> Option<Job> {
+        let job = self.jobs.remove(index)?;
         self.bytes -= job.bytes;
         self.moves -= usize::from(job.as_move().is_some());
         if self.jobs.is_empty() {

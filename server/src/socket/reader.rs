@@ -84,12 +84,7 @@ impl<'a> Reader<'a> {
     fn take(&mut self, frame: Frame) {
         self.session.outbox.heard();
         match frame {
-            Frame::Text(text) => {
-                let job = Job::read(text, self.session.uptime());
-                if self.must_wait(&job) || !self.session.try_play(&job) {
-                    self.queue.push_back(job);
-                }
-            }
+            Frame::Text(text) => self.take_request(Job::read(text, self.session.uptime())),
             Frame::Binary(_) => {
                 self.queue.push_back(Job::refusal(Code::BadMessage.because("messages are text, not binary")));
             }
@@ -98,9 +93,17 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn must_wait(&self, job: &Job) -> bool {
-        let Some(id) = job.about else { return true };
-        self.serving.as_ref().is_some_and(|serving| serving.about == Some(id)) || self.queue.names(id)
+    fn take_request(&mut self, job: Job) {
+        let Some(id) = job.about else { return self.queue.push_back(job) };
+        let is_behind_another = self.serving.as_ref().is_some_and(|it| it.about == Some(id)) || self.queue.names(id);
+        // Nearly every move leaves here.
+        if !is_behind_another && self.session.try_send_move(&job) {
+            return;
+        }
+        if !self.queue.has_move_in(id) {
+            self.session.warn_of_move(&job);
+        }
+        self.queue.push_back(job);
     }
 
     fn serve(&self, job: Job) -> Serving<'a> {
@@ -112,7 +115,7 @@ impl<'a> Reader<'a> {
         for id in to_show.into_iter().rev() {
             self.queue.push_front(Job::catch_up(id));
         }
-        self.queue.send_moves(|job| self.session.try_play(job));
+        self.queue.send_moves(|job| self.session.try_send_move(job));
     }
 
     /// What has begun to be stored is also announced. A peer that sends a request and closes still means it.

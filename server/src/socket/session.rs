@@ -14,15 +14,15 @@ use uuid::Uuid;
 
 use super::queue::{Job, Work};
 use super::throttle::Throttle;
-use crate::bus::{Bus, ConnectionId, Outbox, Topic};
+use crate::bus::{Bus, Closing, ConnectionId, Outbox, Topic};
 use crate::caller::Caller;
 use crate::fair::Owner;
 use crate::limits::Limits;
 use crate::lobby::Lobby;
-use crate::matches::{Command, Creator, Matches};
+use crate::matches::{Command, Matches, Requester};
 use crate::players::{Identity, Players};
 use crate::pool::Pool;
-use crate::registry::{Listing, Registry};
+use crate::registry::Registry;
 use crate::time::Uptime;
 
 /// What sessions call on.
@@ -35,7 +35,7 @@ pub(crate) struct Services {
     pub(crate) limits: Arc<Limits>,
     pub(crate) uptime: Arc<Uptime>,
     /// Where long requests are decoded.
-    pub(crate) decoders: Pool,
+    pub(crate) readers: Pool,
     pub(crate) throttle: Throttle,
 }
 
@@ -45,6 +45,8 @@ pub(super) struct Session {
     pub(super) outbox: Outbox,
     address: IpAddr,
     identity: OnceLock<Identity>,
+    /// The matches that `hello` found, until the reader takes them.
+    to_show: Mutex<Vec<Uuid>>,
     watching: Mutex<Vec<Uuid>>,
     /// The size of the last answer, until the throttle is paid for it.
     unpaid_bytes: AtomicU64,
@@ -59,15 +61,29 @@ impl Session {
             outbox,
             address,
             identity: OnceLock::new(),
+            to_show: Mutex::default(),
             watching: Mutex::default(),
             unpaid_bytes: AtomicU64::new(0),
         }
     }
 
-    /// If the job is a move that can go to its room without a wait, it does. Returns whether it did.
-    pub(super) fn try_play(&self, job: &Job) -> bool {
+    /// Hands a move to its room if that takes no wait, and returns whether it did.
+    pub(super) fn try_send_move(&self, job: &Job) -> bool {
         let Some((re, play)) = job.as_move() else { return false };
-        self.identity.get().is_some() && self.services.matches.try_play(self.caller(re.clone()), play, job.arrived)
+        self.is_seated(play.id) && self.services.matches.try_send_move(self.caller(re.clone()), play, job.arrived)
+    }
+
+    /// Keeps a room from calling a timeout on a move that has to wait here.
+    pub(super) fn warn_of_move(&self, job: &Job) {
+        if let Some((_, play)) = job.as_move()
+            && self.is_seated(play.id)
+        {
+            self.services.matches.warn_of_move(self.caller(None), play, job.arrived);
+        }
+    }
+
+    fn is_seated(&self, id: Uuid) -> bool {
+        self.identity.get().is_some_and(|identity| self.services.registry.is_seated(id, identity.player))
     }
 
     /// Does a job, and returns the matches that the player is then to be shown.
@@ -77,13 +93,12 @@ impl Session {
         }
         // A closed connection has no answers to wait for.
         let _ = poll_fn(|context| self.outbox.poll_space(context)).await;
-        let was_known = self.identity.get().is_some();
         let sent_before = self.outbox.bytes_so_far();
         self.work(job.work, job.about, job.arrived).await;
         self.unpaid_bytes.fetch_add(self.outbox.bytes_so_far() - sent_before, Ordering::Relaxed);
-        if !was_known && let Some(identity) = self.identity.get() {
-            // A match that is stored after this finds the connection by itself.
-            return self.services.registry.matches_of(identity.player, Listing::is_stored);
+        let to_show = std::mem::take(&mut *self.to_show.lock());
+        if !to_show.is_empty() {
+            return to_show;
         }
         // Every connection gets a turn, and every socket is looked at, between two jobs of this one.
         tokio::task::yield_now().await;
@@ -92,7 +107,7 @@ impl Session {
 
     async fn work(&self, mut work: Work, about: Option<Uuid>, arrived: Duration) {
         if let Work::Undecoded(text) = work {
-            let decoded = self.services.decoders.run(self.owner(), move |_| Work::decode(&text)).await;
+            let decoded = self.services.readers.run(self.owner(), move |_| Work::decode(&text)).await;
             work = decoded.unwrap_or_else(|refusal| Work::Refusal(None, refusal));
         }
         let (caller, result) = match work {
@@ -120,11 +135,11 @@ impl Session {
             limits.requests.take(self.address)?;
         }
         match request {
-            Request::Move(play) => self.play(play, caller, arrived).await?,
+            Request::Move(play) => self.send_move(play, caller, arrived).await?,
             Request::Hello(hello) => self.hello(hello, caller).await?,
-            Request::Create(create) => matches.create(&self.creator(caller)?, *create).await?,
-            Request::Seek(seek) => matches.seek(&self.creator(caller)?, seek).await?,
-            Request::Join(about) => matches.join(about.id, caller, self.player()?, self.owner()).await?,
+            Request::Create(create) => matches.create(&self.requester(caller)?, *create).await?,
+            Request::Seek(seek) => matches.seek(&self.requester(caller)?, seek).await?,
+            Request::Join(about) => matches.join(&self.requester(caller)?, about.id).await?,
             Request::Resign(about) => self.ask_as_player(about.id, caller, Command::Resign).await?,
             Request::Abort(about) => self.ask_as_player(about.id, caller, Command::Abort).await?,
             Request::Watch(about) => self.watch(about.id, caller).await?,
@@ -139,18 +154,25 @@ impl Session {
                 limits.renames.take(player.id)?;
                 players.rename(&player, &rename.name, caller).await?;
             }
-            Request::Ping => caller.answer(bus, &Message::Pong),
+            Request::Ping => {
+                // As on one server, a `pong` comes behind all that was announced before its `ping`.
+                bus.peers.sync().await;
+                caller.answer(bus, &Message::Pong);
+            }
             _ => return Err(Code::BadMessage.because("this server does not know that request")),
         }
         Ok(())
     }
 
     /// A move that could not go straight to its room.
-    async fn play(&self, play: Move, caller: &Caller, arrived: Duration) -> Result<(), Refusal> {
-        if self.identity.get().is_some() && self.services.matches.play(caller.clone(), play, arrived).await {
-            return Ok(());
+    async fn send_move(&self, play: Move, caller: &Caller, arrived: Duration) -> Result<(), Refusal> {
+        self.services.matches.hear_of(play.id).await;
+        if self.is_seated(play.id)
+            && let Some(result) = self.services.matches.send_move(caller, play, arrived).await
+        {
+            return result;
         }
-        // With no room it is no legal move, and its answer is read from the store, so it counts as a request.
+        // Without a seat in a live match it is no legal move, so it counts as a request.
         self.services.limits.requests.take(self.address)?;
         self.ask_as_player(play.id, caller, Command::Play { ply: play.ply, at: play.at }).await
     }
@@ -159,8 +181,9 @@ impl Session {
         if self.identity.get().is_some() {
             return Err(Code::BadMessage.because("this connection has already said hello"));
         }
-        let identity = self.services.players.sign_in(hello, caller, self.address).await?;
+        let (identity, to_show) = self.services.players.sign_in(hello, caller, self.address).await?;
         self.identity.get_or_init(|| identity);
+        *self.to_show.lock() = to_show;
         Ok(())
     }
 
@@ -185,6 +208,10 @@ impl Session {
     /// Signs the player out. The connection counts until its last answer is paid for, so reconnecting saves nothing.
     pub(super) async fn leave(&self) {
         self.services.bus.disconnect(self.connection);
+        // A player whom the server hangs up on has not left. The other nodes give it grace when this one is gone.
+        if self.outbox.closing() == Some(Closing::Stopping) {
+            return;
+        }
         if let Some(identity) = self.identity.get() {
             self.services.players.sign_out(self.connection, identity.player).await;
         }
@@ -209,9 +236,9 @@ impl Session {
         Ok(self.services.registry.player(self.identity()?.player).expect("a player is online until its session leaves"))
     }
 
-    fn creator<'a>(&self, caller: &'a Caller) -> Result<Creator<'a>, Refusal> {
+    fn requester<'a>(&self, caller: &'a Caller) -> Result<Requester<'a>, Refusal> {
         let revision = self.services.registry.revision();
-        Ok(Creator { player: self.player()?, revision, token: self.identity()?.token, caller, address: self.address })
+        Ok(Requester { player: self.player()?, revision, token: self.identity()?.token, caller, address: self.address })
     }
 
     fn caller(&self, re: Option<RequestId>) -> Caller {

@@ -20,7 +20,7 @@ impl Throttle {
     /// Waits out what an answer of this size has cost.
     pub(super) async fn pay(&self, owner: Owner, bytes: u64) {
         if bytes > FREE_BYTES {
-            let _turn = self.0.acquire(owner, 1).await;
+            let _permit = self.0.acquire(owner, 1).await;
             tokio::time::sleep(Duration::from_secs_f64(bytes as f64 / BYTES_PER_SECOND)).await;
         }
     }

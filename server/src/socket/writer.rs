@@ -48,6 +48,7 @@ fn close_frame(closing: Closing) -> Option<CloseFrame> {
         Closing::BadFrame => (1002, "a frame breaks the WebSocket protocol"),
         Closing::BadText => (1007, "a text message must be UTF-8"),
         Closing::TooBig => (1009, "a message may be up to 64 KiB"),
+        Closing::Fault => (1011, "the server met a fault of its own; reconnect"),
         Closing::Behind => (1013, "too far behind; reconnect"),
         Closing::Reissued => (4001, "the host has replaced this token"),
         Closing::Banned => (4001, "the host has banned this player"),

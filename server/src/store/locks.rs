@@ -1,7 +1,5 @@
 //! Locks that hold across the nodes of one database. On SQLite there is no other node to keep out.
 
-#![allow(dead_code, reason = "nodes do not yet share a database")]
-
 use std::sync::Arc;
 
 use parking_lot::Mutex;

@@ -43,8 +43,7 @@ pub(crate) use error::{Result, StoreError};
 use locks::Locks;
 pub(crate) use log::Log;
 pub(crate) use matches::{MatchRow, RunningClock, Terms};
-#[allow(unused_imports, reason = "nodes do not yet share a database")]
-pub(crate) use nodes::{LEASE, NodeId, NodeRow, Roster, Sharing};
+pub(crate) use nodes::{LEASE, NodeId, Roster, Sharing};
 use postgres::Membership;
 pub(crate) use ratings::{RatingRule, Skill};
 use readers::{Priority, Readers};

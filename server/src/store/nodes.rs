@@ -2,8 +2,6 @@
 //!
 //! Leases are judged by PostgreSQL's clock. On SQLite there is one node, whose lease never lapses.
 
-#![allow(dead_code, reason = "nodes do not yet share a database")]
-
 use std::time::Duration;
 
 use uuid::Uuid;
@@ -136,16 +134,6 @@ impl Store {
         };
         let numbers = self.select(query, |row| row.get("match")).await?;
         self.readable_rows(numbers).await
-    }
-
-    /// The node of an unfinished match, if it has one.
-    pub(crate) async fn node_of(&self, id: Uuid) -> Result<Option<NodeId>> {
-        let query = if self.shared.database.has_nodes() {
-            "SELECT node FROM placements JOIN matches ON number = match WHERE id = $1 AND node IS NOT NULL".into()
-        } else {
-            format!("SELECT {ONLY_NODE} AS node FROM matches WHERE id = $1 AND status <> 'ended' AND NOT imported")
-        };
-        Ok(self.select(Sql::new(query).bind(id), |row| row.get("node")).await?.pop())
     }
 
     /// Hands this node's matches over to the others.

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::process::Stdio;
 
-use angel_tests::{Server, binary};
+use angel_tests::{Server, Setup, binary};
 use serde_json::{Value, json};
 use tokio::process::Command;
 
@@ -24,7 +24,17 @@ pub(crate) async fn output(command: &mut Command) -> String {
 
 #[tokio::test]
 async fn eight_bots_finish_a_round_robin_through_a_crash() {
-    let mut server = Server::start();
+    round_robin_through(Server::start(), Server::restart).await;
+}
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL and NATS"]
+async fn eight_bots_finish_a_round_robin_while_each_node_is_killed_in_turn() {
+    let server = Server::on(Setup::Cluster(3), &["--no-rate-limits"]);
+    round_robin_through(server, |server| (0..3).for_each(|index| server.cluster().restart_node(index))).await;
+}
+
+async fn round_robin_through(mut server: Server, fault: impl FnOnce(&mut Server)) {
     let token = server.host_token();
     let create = r#"contest create Bots --rules {"power":1,"blocks":2,"escape":3,"rounds":8} --opening 2 --wait 3s"#;
     let link = output(angel(&server, create).env("ANGEL_HOST_TOKEN", &token)).await;
@@ -43,7 +53,7 @@ async fn eight_bots_finish_a_round_robin_through_a_crash() {
 
     let decided = |contest: &Value| each(&contest["pairings"]).filter(|it| !it["verdict"].is_null()).count();
     let before = contest.until(&server, |contest| decided(contest) >= 8).await;
-    server.restart();
+    fault(&mut server);
     assert!(decided(&before) < 28);
     contest.ended(&server).await;
 

@@ -4,6 +4,8 @@
 
 mod caps;
 mod closing;
+#[cfg(unix)]
+mod cluster;
 mod crowd;
 mod damage;
 mod kills;

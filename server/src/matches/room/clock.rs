@@ -3,9 +3,10 @@
 
 use std::time::Duration;
 
-use angel_protocol::{Action, Status};
+use angel_protocol::{Action, Side, Status};
+use uuid::Uuid;
 
-use super::{Room, Stopwatch};
+use super::{Cause, Effect, Room, Stopwatch};
 use crate::time::Now;
 
 /// How long a match waits for a player whom the server lost, and a long exhibition for a watcher.
@@ -23,7 +24,19 @@ impl Room {
             return Some(self.end_of_waiting());
         }
         let allowed_ms = self.game.allowed_ms(self.first_ply_ms())?;
-        if self.is_exhibition() { self.unwatched_until } else { self.stopwatch.reaches(allowed_ms) }
+        if self.is_exhibition() {
+            return self.unwatched_until;
+        }
+        let out_of_time = self.stopwatch.reaches(allowed_ms)?;
+        Some(if self.awaits_move { out_of_time + GRACE } else { out_of_time })
+    }
+
+    /// Puts off calling a timeout. The clock runs on, and whatever move comes is judged by when it arrived, so a
+    /// player gains no time by this.
+    pub(super) fn await_move(&mut self, side: Side, ply: u32) {
+        if self.game.turn() == Some(side) && ply == self.game.position().ply() {
+            self.awaits_move = true;
+        }
     }
 
     /// Ends the match if its deadline has come.
@@ -36,7 +49,7 @@ impl Room {
         } else {
             self.game.expire(now.date);
         }
-        self.store(now.uptime, false);
+        self.ask_to_store(now.uptime, Cause::Clock);
     }
 
     /// Tells the room whether storage works. While it does not, the clock is stopped.
@@ -47,6 +60,26 @@ impl Room {
             self.call_to_move(now);
         } else {
             self.stopwatch.stop(now.uptime);
+        }
+    }
+
+    /// Gives grace to a player whom the server has been unable to hear since the uptime `since`.
+    pub(crate) fn wait_for(&mut self, player: Uuid, since: Duration, now: Now) {
+        let Some(side) = self.seat_of(Some(player)) else { return };
+        let was_here = self.grace[side].replace(now.uptime + GRACE).is_none();
+        if self.game.turn() == Some(side) {
+            self.stopwatch.stop(since);
+            self.run_clock(now);
+        }
+        if was_here && self.terms.seek && self.game.summary().status == Status::Waiting {
+            self.effects.push_back(Effect::Relist);
+        }
+    }
+
+    pub(crate) fn stop_waiting_for(&mut self, player: Uuid, now: Now) {
+        if let Some(side) = self.seat_of(Some(player)) {
+            self.grace[side] = None;
+            self.run_clock(now);
         }
     }
 
@@ -91,10 +124,10 @@ impl Room {
         self.terms.wait_ms.map(u64::from)
     }
 
-    /// A seek waits no longer than for its owner.
+    /// A seek also ends when its absent creator's grace does.
     fn end_of_waiting(&self) -> Duration {
         if self.terms.seek
-            && let Some(empty_seat) = self.side_across_from_owner()
+            && let Some(empty_seat) = self.side_across_from_creator()
             && let Some(grace) = self.grace[empty_seat.other()]
         {
             return grace.min(self.expiry);

@@ -6,7 +6,7 @@ use angel_protocol::message::Message;
 use angel_protocol::{Action, Cell, Code, Played, Player, Refusal, Side, Status};
 use uuid::Uuid;
 
-use super::{Effect, Room};
+use super::{Cause, Effect, Room};
 use crate::matches::command::Command;
 use crate::time::Now;
 
@@ -22,12 +22,14 @@ impl Room {
     ) -> Result<(), Refusal> {
         match command {
             Command::Play { ply, at } => self.play(self.require_seat(caller)?, ply, at, arrived, now)?,
+            Command::MoveComing { ply } => self.await_move(self.require_seat(caller)?, ply),
             Command::Join { player, seek_key } => self.join(*player, seek_key, now)?,
             Command::Resign => self.resign(self.require_seat(caller)?, now)?,
             Command::Abort => self.abort(caller, now)?,
             Command::Host(action) => self.intervene(action, now)?,
             Command::Watch => self.show(self.seat_of(caller), now),
             Command::Return => self.welcome_back(caller, now),
+            Command::Rejoin { was_subscribed } => self.rejoin(caller, was_subscribed, now),
             Command::Left => self.give_up_seek(caller, now),
             Command::Renamed(player) => self.rename(*player, now),
         }
@@ -37,13 +39,18 @@ impl Room {
     fn play(&mut self, side: Side, ply: u32, at: Cell, arrived: Duration, now: Now) -> Result<(), Refusal> {
         let spent_ms = self.stopwatch.spent_ms(arrived);
         if self.game.turn().is_some() && ply >= self.game.position().ply() {
+            if self.game.turn() == Some(side) {
+                self.awaits_move = false;
+            }
             self.require_storage()?;
             if self.game.expire_if_late(spent_ms, self.first_ply_ms(), now.date) {
-                self.store(arrived, false);
+                // The ending is stored and announced, and then the move is refused.
+                self.ask_to_store(arrived, Cause::Clock);
+                return Err(Code::NotPlaying.because("the match is over"));
             }
         }
         if self.game.play(side, ply, at, spent_ms, now.date)? == Played::New {
-            self.store(arrived, true);
+            self.ask_to_store(arrived, Cause::Caller);
             return Ok(());
         }
         let mut moved = self.game.moved(ply).expect("a repeated ply is in the log");
@@ -65,7 +72,7 @@ impl Room {
     pub(crate) fn resign(&mut self, side: Side, now: Now) -> Result<(), Refusal> {
         self.require_storage()?;
         self.game.resign(side, now.date)?;
-        self.store(now.uptime, true);
+        self.ask_to_store(now.uptime, Cause::Caller);
         Ok(())
     }
 
@@ -89,7 +96,7 @@ impl Room {
         self.require_storage()?;
         self.terms.seek_key = seek_key;
         self.game.seat(side, player, now.date);
-        self.store(now.uptime, true);
+        self.ask_to_store(now.uptime, Cause::Caller);
         Ok(())
     }
 
@@ -104,7 +111,7 @@ impl Room {
             Some(_) | None => self.require_seat(caller)?,
         };
         self.game.abort(side, now.date)?;
-        self.store(now.uptime, true);
+        self.ask_to_store(now.uptime, Cause::Caller);
         Ok(())
     }
 
@@ -114,7 +121,7 @@ impl Room {
         }
         self.require_storage()?;
         self.game.intervene(action, self.spent_ms(now), now.date)?;
-        self.store(now.uptime, true);
+        self.ask_to_store(now.uptime, Cause::Caller);
         Ok(())
     }
 
@@ -148,6 +155,16 @@ impl Room {
             && call.side == side
         {
             self.effects.push_back(Effect::Answer(Message::YourTurn(call)));
+        }
+    }
+
+    fn rejoin(&mut self, caller: Option<Uuid>, was_subscribed: bool, now: Now) {
+        if was_subscribed && self.seat_of(caller).is_none() {
+            self.show(None, now);
+        }
+        self.welcome_back(caller, now);
+        if let Some(ended) = self.game.ended() {
+            self.effects.push_back(Effect::Answer(Message::Ended(ended)));
         }
     }
 

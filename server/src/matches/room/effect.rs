@@ -13,7 +13,7 @@ use crate::bus::Audience;
 pub(crate) enum Effect {
     /// Store the new events. The room hears nothing else until [`committed`](super::Room::committed) or
     /// [`commit_failed`](super::Room::commit_failed).
-    Store(Commit),
+    Store(PendingCommit),
     /// Send the caller its direct answer.
     Answer(Message),
     /// Send a message to some of the match's subscribers. If it `is_answer`, the caller's copy is its direct answer.
@@ -34,9 +34,16 @@ pub(crate) enum Effect {
 
 /// A change that is being stored.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Commit {
+pub(crate) struct PendingCommit {
     /// The uptime at which the clock stops, should it fail.
     pub(super) began: Duration,
-    /// Whether the caller asked for it, so that its announcement is the direct answer.
-    pub(super) is_asked: bool,
+    pub(super) cause: Cause,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Cause {
+    /// The caller asked for the change, so its announcement is the direct answer.
+    Caller,
+    /// Time brought it about, so it answers nobody.
+    Clock,
 }

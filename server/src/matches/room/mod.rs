@@ -25,7 +25,8 @@ use crate::registry::Listing;
 use crate::store::{StoreError, Terms};
 use crate::time::Now;
 pub(crate) use clock::GRACE;
-pub(super) use effect::{Commit, Effect};
+use effect::Cause;
+pub(super) use effect::{Effect, PendingCommit};
 use stopwatch::Stopwatch;
 
 pub(super) struct Room {
@@ -39,6 +40,8 @@ pub(super) struct Room {
     expiry: Duration,
     /// Until when the match waits for each absent player.
     grace: BySide<Option<Duration>>,
+    /// Whether a move that came in time has yet to reach the room.
+    awaits_move: bool,
     /// When a long exhibition that nobody watches gives up.
     unwatched_until: Option<Duration>,
     effects: VecDeque<Effect>,
@@ -58,6 +61,7 @@ impl Room {
             stopwatch: Stopwatch::default(),
             expiry: now.uptime + patience.saturating_sub(waited),
             grace: BySide::default(),
+            awaits_move: false,
             unwatched_until: None,
             effects: VecDeque::new(),
             game,
@@ -83,12 +87,13 @@ impl Room {
         self.grace = BySide::from_fn(|_| Some(now.uptime + GRACE));
         self.stopwatch = Stopwatch::stopped_at(spent);
         self.run_clock(now);
-        self.effects.push_back(Effect::Relist);
         self.ask_house(now);
     }
 
     /// Shows the match anew to all who follow it, since they may have missed something.
     pub(super) fn resynchronise(&mut self, now: Now) {
+        self.effects.push_back(Effect::Relist);
+        self.subscribe_players();
         self.announce_states(false, now);
         if self.is_over() {
             self.announce_end(false);
@@ -101,8 +106,8 @@ impl Room {
     }
 
     /// Asks for the new events to be stored.
-    fn store(&mut self, began: Duration, is_asked: bool) {
-        self.effects.push_back(Effect::Store(Commit { began, is_asked }));
+    fn ask_to_store(&mut self, began: Duration, cause: Cause) {
+        self.effects.push_back(Effect::Store(PendingCommit { began, cause }));
     }
 
     /// Refuses early what could not be stored, which saves undoing it.
@@ -111,7 +116,7 @@ impl Room {
     }
 
     /// The new events are on disk: starts the next clock, and announces them.
-    pub(super) fn committed(&mut self, commit: Commit, now: Now) {
+    pub(super) fn committed(&mut self, commit: PendingCommit, now: Now) {
         let new = self.stored..self.game.events().len();
         self.stored = new.end;
         for sequence in new.clone() {
@@ -119,7 +124,7 @@ impl Room {
         }
         self.begin_ply(now);
         // The direct answer is the first thing that the caller hears.
-        let mut is_answer = commit.is_asked;
+        let mut is_answer = commit.cause == Cause::Caller;
         for sequence in new {
             let event = self.game.events()[sequence];
             // The host's verdict is told as the ending that follows it.
@@ -133,18 +138,22 @@ impl Room {
     }
 
     /// The new events may not be on disk: forgets them, and stops the clock where the command found it.
-    pub(super) fn commit_failed(&mut self, commit: Commit) {
+    pub(super) fn commit_failed(&mut self, commit: PendingCommit) {
         let (events, lost) = self.game.events().split_at(self.stored);
         let mut summary = self.game.summary().clone();
         if let [Event::Started { .. }, ..] = lost {
-            for side in Side::BOTH {
-                summary.players[side].take_if(|player| Some(player.id) != self.terms.owner);
-            }
+            // The join is undone.
+            let joiner = self.side_across_from_creator().expect("a match that waited has its creator seated");
+            summary.players[joiner] = None;
             self.terms.seek_key = None;
         }
         self.game = Match::replay(summary, events.iter().copied()).expect("these events were folded before");
         self.can_store = false;
         self.stopwatch.stop(commit.began);
+        // A house bot will think about this ply again, and pays for that only once.
+        if self.game.turn().is_some_and(|side| self.is_house(side)) {
+            self.stopwatch = Stopwatch::default();
+        }
     }
 
     /// Storage works again, and has the match as `stored`. If the failed commit got there after all, it is announced.
@@ -152,18 +161,19 @@ impl Room {
         if stored.events().len() > self.stored {
             self.game = stored;
             self.can_store = true;
-            self.committed(Commit { began: now.uptime, is_asked: false }, now);
+            self.committed(PendingCommit { began: now.uptime, cause: Cause::Clock }, now);
         }
     }
 
     /// Whoever has acted is here, and is waited for no longer.
     fn note(&mut self, event: Event) {
         if let Event::Ply(ply) = event {
+            self.awaits_move = false;
             self.grace[self.game.summary().rules.side_of(ply.number)] = None;
         }
         if let Event::Started { .. } = event {
             self.terms.invited = None;
-            if let Some(joiner) = self.side_across_from_owner() {
+            if let Some(joiner) = self.side_across_from_creator() {
                 self.grace[joiner] = None;
             }
         }
@@ -243,7 +253,7 @@ impl Room {
         self.game.summary().players[side].as_ref().is_some_and(|player| player.house_bot().is_some())
     }
 
-    fn side_across_from_owner(&self) -> Option<Side> {
+    fn side_across_from_creator(&self) -> Option<Side> {
         self.game.summary().seat_of(self.terms.owner?).map(Side::other)
     }
 
@@ -269,7 +279,7 @@ impl Room {
         let mut listing = listing(self.game.summary(), &self.terms, Some(number));
         listing.paused = self.game.summary().status == Status::Playing && self.game.turn().is_none();
         if let Some(offer) = &mut listing.offer {
-            offer.expects_maker = self.terms.seek && self.grace[offer.side.other()].is_some();
+            offer.expects_creator = self.terms.seek && self.grace[offer.side.other()].is_some();
         }
         listing
     }

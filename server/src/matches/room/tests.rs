@@ -74,7 +74,7 @@ impl Room {
         result
     }
 
-    fn pending_commit(&mut self) -> Commit {
+    fn pending_commit(&mut self) -> PendingCommit {
         let Some(Effect::Store(commit)) = self.next_effect() else { panic!("nothing is to be stored") };
         assert!(self.next_effect().is_none(), "something is told before it is stored");
         commit
@@ -212,4 +212,37 @@ fn a_long_exhibition_stops_once_nobody_has_watched_it_for_a_while() {
     let mut short = exhibition(200);
     short.set_watched(false, now(0));
     assert_eq!(short.deadline(), None);
+}
+
+#[test]
+fn a_player_whose_node_is_silent_is_charged_only_until_it_was_last_heard() {
+    let mut room = under_way();
+    room.wait_for(DEVIL, ms(9000), now(9900));
+    room.wait_for(DEVIL, ms(9000), now(11_000));
+    assert_eq!(room.deadline(), Some(ms(11_000) + GRACE + ms(1000)));
+    room.stop_waiting_for(DEVIL, now(20_000));
+    assert_eq!(room.deadline(), Some(ms(21_000)));
+}
+
+#[test]
+fn a_move_that_waits_on_its_connection_puts_off_the_timeout_and_gains_no_time() {
+    for (arrived, outcome) in [(9950, None), (12_000, Some(Outcome::won(Side::Angel, Reason::Timeout)))] {
+        let mut room = under_way();
+        room.command(DEVIL, Command::MoveComing { ply: 2 }, 9950);
+        assert_eq!((room.outcome_at(15_000), room.deadline()), (None, Some(ms(10_000) + GRACE)));
+        let _ = room.play_next(arrived, 15_000);
+        assert_eq!(room.game.summary().outcome, outcome);
+    }
+}
+
+#[test]
+fn a_house_bot_does_not_pay_for_a_ply_that_was_not_stored() {
+    let mut room = room_of(Rules::default(), "house:kloster", "bob", Terms::default());
+    room.play_next(0, 0).unwrap();
+    room.house_plays(cell(1), ms(6000), now(6000));
+    let commit = room.pending_commit();
+    room.commit_failed(commit);
+    room.set_storage(true, now(7000));
+    room.house_plays(cell(1), ms(6000), now(13_000));
+    assert_eq!(room.last_spent_ms(), 6000);
 }
