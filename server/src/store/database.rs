@@ -1,6 +1,7 @@
 //! Where a database is, and what can be done to it without a server.
 
 use std::fmt;
+use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::path::Path;
 use std::str::FromStr;
 
@@ -16,6 +17,10 @@ use super::transfer;
 pub struct Database {
     pub(super) location: Location,
 }
+
+// Callers of 0.1.0 may rely on these. sqlx's options lack them, but a `Database` never changes once it is parsed.
+impl UnwindSafe for Database {}
+impl RefUnwindSafe for Database {}
 
 #[derive(Clone, Debug)]
 pub(super) enum Location {
