@@ -127,14 +127,14 @@ impl Walk {
 /// and whatever it gives out is replaced by the next match of the same run.
 fn merge_in_sqlite(index: &str, condition: &str, span: Span) -> String {
     let (beyond, order) = span.words();
-    let next_where = |place: String| {
-        format!(
-            "(SELECT number FROM matches m INDEXED BY {index} WHERE {condition} AND {place}
-              ORDER BY m.created_at {order}, m.number {order} LIMIT 1)"
-        )
-    };
-    let same_time = next_where(format!("m.created_at = run.created_at AND m.number {beyond} run.number"));
-    let other_time = next_where(format!("m.created_at {beyond} run.created_at"));
+    let first_of =
+        |rest: String| format!("(SELECT number FROM matches m INDEXED BY {index} WHERE {condition} {rest} LIMIT 1)");
+    // Ordering this one by the time too would make SQLite sort every match of that time.
+    let same_time = first_of(format!(
+        "AND m.created_at = run.created_at AND m.number {beyond} run.number ORDER BY m.number {order}"
+    ));
+    let other_time =
+        first_of(format!("AND m.created_at {beyond} run.created_at ORDER BY m.created_at {order}, m.number {order}"));
     format!(
         "WITH RECURSIVE run (created_at, number, is_match, kind, angel, devil) AS (
              SELECT $4, $5, FALSE, k.value, a.value, d.value FROM json_each($1) k, json_each($2) a, json_each($3) d
