@@ -61,7 +61,9 @@ impl Memory {
 
     /// Waits for space for a house bot's new strategy to catch up in.
     pub(crate) async fn for_rebuilding(&self, owner: Owner, bytes: usize) -> Permit {
-        self.rebuilding.acquire(owner, unless_small(bytes)).await
+        // Each takes at least half of the share. More at once would leave ordinary moves no space to think in.
+        let bytes = if bytes < SMALL_BYTES { 0 } else { bytes.max(self.eighth / 4) };
+        self.rebuilding.acquire(owner, bytes).await
     }
 
     /// Space to keep a house bot's strategy until its next move, if there is any now.
@@ -141,6 +143,14 @@ mod tests {
         assert_eq!(under_way.len(), 1);
         assert!(memory.for_rebuilding(Owner::Server, 1000).now_or_never().is_some());
         assert!(memory.for_thinking(Owner::Server, 64 * MEGABYTE).now_or_never().is_some());
+    }
+
+    #[test]
+    fn short_rebuilds_leave_most_of_the_space_for_thinking_free() {
+        let memory = Memory::new(2048);
+        let rebuild = |player| memory.for_rebuilding(Owner::Player(Uuid::from_u128(player)), MEGABYTE).now_or_never();
+        let under_way: Vec<_> = (0..16).filter_map(rebuild).collect();
+        assert_eq!(under_way.len(), 2);
     }
 
     #[test]
