@@ -40,7 +40,7 @@ fn bad_rules_are_refused_with_the_cause() {
         let refusal = format!("{{{fields}}}").parse::<Rules>().unwrap_err().to_string();
         assert!(refusal.contains(cause), "{fields}: {refusal}");
     }
-    assert!("clasic".parse::<Rules>().unwrap_err().to_string().contains("there are classic, king"));
+    assert!("clasic".parse::<Rules>().unwrap_err().to_string().contains("there are classic, sprint, guard"));
 }
 
 #[test]
