@@ -100,18 +100,18 @@ scenario("a host runs an evening, from a new contest to its CSV", async ({ serve
   ]);
   const rows = readFileSync(await download.path(), "utf8").split("\r\n");
   assert.match(rows[1], /^1,Ada L,1,0,2,1,0,0,false,/);
-  assert.equal(rows[2], "2,house:casual-angel + casual-devil,0,0,0,0,0,1,false,");
+  assert.equal(rows[2], "2,house:level-1-angel + level-1-devil,0,0,0,0,0,1,false,");
   await host
-    .getByRole("link", { name: /won against casual/ })
+    .getByRole("link", { name: /won against level-1/ })
     .first()
     .click();
   assert.equal(await matchOf(host), first);
 
   await ada.goto(`${server.url}leaderboard`);
   const angels = ada.getByRole("region", { name: "Angels" });
-  await sees(angels, "house:casual-angel");
+  await sees(angels, "house:level-1-angel");
   await ada.getByRole("radio", { name: "People" }).check();
-  await angels.getByText("house:casual-angel").waitFor({ state: "detached" });
+  await angels.getByText("house:level-1-angel").waitFor({ state: "detached" });
   assert.match(await angels.getByRole("row").last().innerText(), /Ada L\s+1662\s*\?\s+1–0/);
   const token = server.run("host-token");
   assert.ok(addresses.every((address) => !address.includes(token)));

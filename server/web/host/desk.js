@@ -27,6 +27,8 @@ export function signOut() {
  * @param {unknown} [body]
  */
 export async function asHost(method, route, body) {
+  // A poll can come between signing out and the reload.
+  if (!isHost()) throw new Refusal("bad_token", "the host has signed out");
   try {
     return await call(method, `host/${route}`, { body, token: recall(KEY) });
   } catch (error) {
