@@ -39,6 +39,7 @@ pub struct Bot {
     pub(crate) guarantee: Option<Guarantee>,
     pub(crate) sketches: bool,
     pub(crate) level: Option<u8>,
+    pub(crate) needs_space: bool,
     /// What it needs that these rules lack, to follow the words "it needs".
     pub(crate) needs: fn(&Rules) -> Option<&'static str>,
     pub(crate) start: fn(&Rules, u64) -> Box<dyn Strategy>,
@@ -78,6 +79,11 @@ impl Bot {
     /// The side that it plays.
     pub fn side(&self) -> Side {
         self.side
+    }
+
+    /// Whether choosing one move can take it tens of megabytes.
+    pub fn needs_space(&self) -> bool {
+        self.needs_space
     }
 
     /// Whether it can play these rules at all.

@@ -23,6 +23,7 @@ pub(crate) const ANGEL: Bot = Bot {
     guarantee: Some(Guarantee { words: GUARANTEE, holds: |rules| wins_preset(rules, Side::Angel) }),
     sketches: false,
     level: Some(6),
+    needs_space: true,
     needs: Prover::needs,
     start: |rules, seed| Box::new(Master::new(rules, &SHARP_ANGEL, seed)),
 };

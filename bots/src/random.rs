@@ -15,6 +15,7 @@ pub(crate) const ANGEL: Bot = Bot {
     guarantee: None,
     sketches: false,
     level: None,
+    needs_space: false,
     needs: |_| None,
     start: |_, seed| Box::new(Random { seed }),
 };

@@ -27,6 +27,7 @@ pub(crate) const BOT: Bot = Bot {
     }),
     sketches: true,
     level: None,
+    needs_space: false,
     needs: |rules| {
         (rules.dimensions != 2 || rules.angel != AngelKind::Northbound || rules.devil != DevilKind::Free)
             .then_some("a northbound angel and a free devil in the plane")

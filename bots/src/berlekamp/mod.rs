@@ -26,6 +26,7 @@ pub(crate) const BOT: Bot = Bot {
     }),
     sketches: true,
     level: None,
+    needs_space: false,
     needs: |rules| (rules.reach() != KING).then_some("an angel of power 1 in the plane"),
     start: |_, _| Box::new(Berlekamp),
 };

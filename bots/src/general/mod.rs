@@ -29,6 +29,7 @@ pub(crate) const SHARP_ANGEL: Bot = Bot {
     guarantee: None,
     sketches: false,
     level: None,
+    needs_space: false,
     needs: |_| None,
     start: |_, seed| Box::new(Angel { seed, depth: 3, slips: 0.0 }),
 };

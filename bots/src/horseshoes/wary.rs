@@ -16,6 +16,7 @@ pub(super) const BOT: Bot = Bot {
     guarantee: None,
     sketches: true,
     level: None,
+    needs_space: false,
     needs: super::needs,
     start: |_, _| Box::new(Wary::default()),
 };

@@ -21,6 +21,7 @@ pub(super) const BOT: Bot = Bot {
     guarantee: None,
     sketches: true,
     level: None,
+    needs_space: false,
     needs: |rules| {
         (rules.angel != AngelKind::Free || rules.reach().iter().any(|&power| power < 13))
             .then_some("a free angel of power 13 or more in three dimensions")

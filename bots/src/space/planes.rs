@@ -29,6 +29,7 @@ pub(super) const BOT: Bot = Bot {
     }),
     sketches: true,
     level: None,
+    needs_space: false,
     needs: |rules| {
         let may_fly_north = matches!(rules.angel, AngelKind::Free | AngelKind::Northbound | AngelKind::NeverSouth);
         (rules.dimensions != 3 || !may_fly_north)

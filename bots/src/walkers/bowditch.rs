@@ -31,6 +31,7 @@ pub(super) const BOT: Bot = Bot {
     }),
     sketches: true,
     level: None,
+    needs_space: true,
     needs: pilot::needs_four_ways,
     start: pilot::start::<Bowditch>,
 };

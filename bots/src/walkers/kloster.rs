@@ -28,6 +28,7 @@ pub(super) const BOT: Bot = Bot {
     }),
     sketches: true,
     level: None,
+    needs_space: true,
     needs: pilot::needs_power_two,
     start: pilot::start::<Kloster>,
 };

@@ -28,6 +28,7 @@ pub(super) const BOT: Bot = Bot {
     }),
     sketches: true,
     level: None,
+    needs_space: false,
     needs: pilot::needs_four_ways,
     start: pilot::start::<Phantom>,
 };

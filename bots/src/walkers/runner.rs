@@ -27,6 +27,7 @@ pub(super) const BOT: Bot = Bot {
     }),
     sketches: true,
     level: None,
+    needs_space: false,
     needs: pilot::needs_power_two,
     start: pilot::start::<Runner>,
 };

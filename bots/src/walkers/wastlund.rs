@@ -27,6 +27,7 @@ pub(super) const BOT: Bot = Bot {
     }),
     sketches: true,
     level: None,
+    needs_space: true,
     needs: |rules| {
         (rules.angel != AngelKind::Free || rules.reach()[1] < 2).then_some("a free angel of power 2 or more along y")
     },

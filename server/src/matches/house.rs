@@ -13,7 +13,7 @@ use super::context::Ports;
 use crate::fair::{Owner, Permit};
 use crate::store::Store;
 
-/// What a strategy may take on top of what it holds, to choose one move.
+/// What a strategy that needs space may take on top of what it holds, to choose one move.
 const MOVE_BYTES: usize = 64 << 20;
 /// What a strategy may come to hold as it goes through a match that is under way.
 const REBUILD_BYTES_PER_PLY: usize = 16 << 10;
@@ -150,7 +150,8 @@ impl Brain {
             rebuild_bytes = plies.saturating_mul(REBUILD_BYTES_PER_PLY).min(MAX_REBUILD_BYTES);
         }
         let to_rebuild = ports.memory.for_rebuilding(owner, rebuild_bytes).await;
-        let to_think = ports.memory.for_thinking(owner, MOVE_BYTES).await;
+        let move_bytes = if self.bot.needs_space() { MOVE_BYTES } else { 0 };
+        let to_think = ports.memory.for_thinking(owner, move_bytes).await;
         let memory = ports.memory.clone();
         // Even starting a bot is its own code, and so runs where a panic is survived.
         let job = move |_: &_| {
