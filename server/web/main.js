@@ -1,8 +1,9 @@
 // The shell of every page. The server names the page in <body data-page>; `pages/NAME.css` is its stylesheet,
 // and the default export of `pages/NAME.js` is a Page.
 
-import { admit } from "./lib/api.js";
+import { admit, faultText, isOffline } from "./lib/api.js";
 import { h } from "./lib/dom.js";
+import { tidyAddress } from "./lib/links.js";
 import { socket } from "./lib/socket.js";
 import { accountButton, adoptKeyFromLink } from "./ui/account.js";
 import { askForJoinCode } from "./ui/join-code.js";
@@ -19,24 +20,27 @@ for (const link of document.querySelectorAll("nav a")) {
   if (link.getAttribute("href") === page) link.setAttribute("aria-current", "page");
 }
 
+tidyAddress();
+/** @type {Page} */
+const show = (await import(`./pages/${page}.js`)).default;
+
 try {
-  const loading = import(`./pages/${page}.js`);
   await admit(askForJoinCode);
   await adoptKeyFromLink();
   document.querySelector(".masthead")?.append(accountButton());
   reportConnection();
   startUsher(subject);
-  /** @type {Page} */
-  const show = (await loading).default;
   socket.connect();
   await show(main, decodeURIComponent(subject));
 } catch (error) {
+  // `boot.js` waits for the server, and loads the page again.
+  if (isOffline(error)) throw error;
   main.replaceChildren(
     h(
       "section",
       { class: "dead-end" },
       h("h1", {}, "This page cannot be shown"),
-      h("p", {}, error instanceof Error ? error.message : String(error)),
+      h("p", {}, faultText(error)),
       h("a", { class: "button", href: "./" }, "Go to the lobby"),
     ),
   );

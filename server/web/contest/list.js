@@ -78,7 +78,7 @@ export async function openNewContest() {
       opening: opening.valueAsNumber,
       wait_ms: wait.valueAsNumber * 1000,
     });
-    go(`c/${contest.id}`);
+    await go(`c/${contest.id}`);
   }
 
   format.element.addEventListener("change", draw);

@@ -1,6 +1,7 @@
 // A small form on the host's page.
 
 import { h, uniqueId } from "../lib/dom.js";
+import { submitter } from "../ui/submitter.js";
 
 /**
  * If `submit` throws, the form shows why.
@@ -11,13 +12,7 @@ import { h, uniqueId } from "../lib/dom.js";
  */
 export function hostForm(title, body, action, submit) {
   const heading = h("h2", { id: uniqueId() }, title);
-  const fault = h("p", { class: "fault", role: "alert" });
-  /** @param {SubmitEvent} event */
-  function onsubmit(event) {
-    event.preventDefault();
-    fault.textContent = "";
-    submit().catch(({ message }) => (fault.textContent = message));
-  }
-  const parts = [heading, ...body, fault, h("button", {}, action)];
+  const { button, fault, onsubmit } = submitter(action, submit);
+  const parts = [heading, ...body, fault, button];
   return h("form", { class: "card stack", "aria-labelledby": heading.id, onsubmit }, ...parts);
 }

@@ -5,6 +5,12 @@ import { recall, remember } from "./storage.js";
 /** @import { Bot, Preset, Rules, ServerInfo } from "./types.js" */
 /** @typedef {Record<string, string | number | null | undefined>} Query */
 
+/** How long an answer that costs the server next to nothing may take. */
+export const GLANCE_MS = 20_000;
+/** How the server tells a programmer that a field's value is of the wrong kind or size. */
+const MISFIT =
+  /^(?:\w+\.)*(\w+?)(?:_ms)?(?:\[\d+\])*: .*\b(?:expected|invalid|unknown variant|parsing failed|target type)\b/;
+
 /** The server said no, or could not be reached. The message is a sentence for people. */
 export class Refusal extends Error {
   /**
@@ -12,10 +18,27 @@ export class Refusal extends Error {
    * @param {string} message
    */
   constructor(code, message) {
-    super(message.replace(/^[a-z](?=[a-z]* )/, (first) => first.toUpperCase()).replace(/[^.?!]$/, "$&."));
+    super(sentence(message));
     this.code = code;
   }
 }
+
+/** A message of the server's, as a player should read it. @param {string} message */
+function sentence(message) {
+  const field = MISFIT.exec(message)?.[1].replaceAll("_", " ");
+  const plain = field ? `that is not a possible value for “${field}”` : message;
+  return plain.replace(/^[a-z](?=[a-z]* )/, (first) => first.toUpperCase()).replace(/[^.?!]$/, "$&.");
+}
+
+/** What to tell a player about something thrown. The browser's own errors are for the console. @param {unknown} error */
+export function faultText(error) {
+  if (error instanceof Error && error.name === "Error") return error.message;
+  console.error(error);
+  return "Something went wrong on this page. Loading it again may help.";
+}
+
+/** Whether something failed only because the server could not be reached. @param {unknown} error */
+export const isOffline = (error) => error instanceof Refusal && error.code === "offline";
 
 /** @type {ServerInfo} Filled in by `admit`, before any page is shown. */
 export const server = { version: "", public_url: null, closed: false };
@@ -37,7 +60,7 @@ export async function admit(ask) {
     address.searchParams.delete("join");
     history.replaceState(null, "", address);
   }
-  Object.assign(server, await get("server"));
+  Object.assign(server, await glance("server"));
   if (!server.closed) return;
   if (!recall("join")) await renewCode();
   await presets();
@@ -69,21 +92,24 @@ export function apiUrl(route, query = {}) {
  * Any request. It throws a Refusal.
  * @param {string} method
  * @param {string} route
- * @param {{ query?: Query, body?: unknown, token?: string | null }} parts
+ * @param {{ query?: Query, body?: unknown, token?: string | null, patienceMs?: number }} parts
  * @returns {Promise<any>}
  */
-export async function call(method, route, { query, body, token } = {}) {
+export async function call(method, route, parts = {}) {
+  const { query, body, token, patienceMs } = parts;
   const code = recall("join");
   const headers = new Headers(token ? { authorization: `Bearer ${token}` } : {});
   if (body !== undefined) headers.set("content-type", "application/json");
-  const response = await fetch(apiUrl(route, query), { method, headers, body: JSON.stringify(body) }).catch(() => null);
+  const signal = patienceMs ? AbortSignal.timeout(patienceMs) : null;
+  const request = { method, headers, body: JSON.stringify(body), signal };
+  const response = await fetch(apiUrl(route, query), request).catch(() => null);
   const answer = await response?.json().catch(() => undefined);
   if (response?.ok && answer !== undefined) return answer;
   if (!answer?.code) throw new Refusal("offline", "the server cannot be reached");
   if (answer.code !== "bad_join_code") throw new Refusal(answer.code, answer.message);
   // A late answer may be about a code that has been replaced since.
   if (recall("join") === code) await renewCode();
-  return call(method, route, { query, body, token });
+  return call(method, route, parts);
 }
 
 /**
@@ -92,12 +118,19 @@ export async function call(method, route, { query, body, token } = {}) {
  */
 export const get = (route, query) => call("GET", route, { query });
 
+/**
+ * Like `get`, for a route that answers at once. On a connection that has silently died it gives up.
+ * @param {string} route
+ * @param {Query} [query]
+ */
+export const glance = (route, query, patienceMs = GLANCE_MS) => call("GET", route, { query, patienceMs });
+
 /** @type {Preset[] | undefined} */
 let knownPresets;
 
 /** @returns {Promise<Preset[]>} */
 export async function presets() {
-  return (knownPresets ??= (await get("presets")).presets);
+  return (knownPresets ??= (await glance("presets")).presets);
 }
 
 /**
@@ -106,5 +139,5 @@ export async function presets() {
  * @returns {Promise<Bot[]>}
  */
 export async function bots(rules) {
-  return (await get("bots", { rules: typeof rules === "object" ? JSON.stringify(rules) : rules })).bots;
+  return (await glance("bots", { rules: typeof rules === "object" ? JSON.stringify(rules) : rules })).bots;
 }

@@ -62,13 +62,25 @@ export function fill(element, ...children) {
 export function update(element, ...children) {
   const fresh = [...h("div", {}, ...children).childNodes];
   for (const old of [...element.childNodes]) {
-    const twin = fresh.findIndex((node) => node !== old && !element.contains(node) && node.isEqualNode(old));
+    const twin = fresh.findIndex((node) => node !== old && !element.contains(node) && isAlike(node, old));
     if (twin < 0) old.remove();
     else fresh[twin] = old;
   }
   fresh.forEach((node, index) => {
     if (element.childNodes[index] !== node) element.insertBefore(node, element.childNodes[index] ?? null);
   });
+}
+
+/**
+ * A button that is at work is still the same button. A fresh one in its place could be pressed a second time.
+ * @param {Node} fresh
+ * @param {Node} old
+ */
+function isAlike(fresh, old) {
+  if (!(old instanceof Element && old.hasAttribute("aria-busy"))) return fresh.isEqualNode(old);
+  const atRest = /** @type {Element} */ (old.cloneNode(true));
+  atRest.removeAttribute("aria-busy");
+  return fresh.isEqualNode(atRest);
 }
 
 /**

@@ -15,15 +15,57 @@ export const matchPath = (id) => `m/${id}`;
  */
 export const playerPath = ({ id, name }) => `p/${/^\.+$/.test(name) ? id : encodeURIComponent(name)}`;
 
-/** @param {string} path */
-export const go = (path) => location.assign(new URL(path, document.baseURI));
+/** A page that is still here this long after it was left has had its leaving stopped. */
+const LEAVING_MS = 10_000;
+/** What a sentence may put right after a link. */
+const PUNCTUATION = /(?:[.,;:!?)\]'"]|%22|%27)+$/;
+
+/** Whether a match is being started or gone to. */
+let isEntering = false;
+
+/** @param {string} text */
+export const withoutPunctuation = (text) => text.replace(PUNCTUATION, "");
+
+/** Whether a text has the shape of a match's, a player's or a contest's id. @param {string} text */
+export const isId = (text) => /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i.test(text);
+
+/** Takes a sentence's full stop off the end of this page's query or fragment. The server takes it off a path. */
+export function tidyAddress() {
+  if (location.search || location.hash) history.replaceState(history.state, "", withoutPunctuation(location.href));
+}
+
+/** A query whose own last full stop is not taken for a sentence's. @param {URLSearchParams} parameters */
+export const queryText = (parameters) => String(parameters).replace(/\.$/, "%2E");
+
+/**
+ * Goes to a page. It resolves only if this one is shown again, so whatever waits for it stays busy meanwhile.
+ * @param {string} path
+ * @returns {Promise<unknown>}
+ */
+export function go(path) {
+  location.assign(new URL(path, document.baseURI));
+  return new Promise((resolve) => {
+    addEventListener("pageshow", (event) => event.persisted && resolve(null));
+    setTimeout(resolve, LEAVING_MS);
+  });
+}
 
 /**
  * Sends a request that is answered with a match, such as `create` or `join`, and goes to that match.
+ * While one is under way, another does nothing.
  * @param {import("./socket.js").Request} request
+ * @param {{ query?: string, onAnswer?: (match: string) => void }} extras
  */
-export async function enterMatch(request) {
-  go(matchPath((await socket.request(request)).match));
+export async function enterMatch(request, { query = "", onAnswer } = {}) {
+  if (isEntering) return;
+  isEntering = true;
+  try {
+    const { match } = await socket.request(request);
+    onAnswer?.(match);
+    await go(matchPath(match) + query);
+  } finally {
+    isEntering = false;
+  }
 }
 
 /**
@@ -33,6 +75,7 @@ export async function enterMatch(request) {
 export function publicLink(path) {
   const url = new URL(path, server.public_url ?? document.baseURI);
   if (server.closed) url.searchParams.set("join", recall("join") ?? "");
+  url.search = queryText(url.searchParams);
   return url;
 }
 

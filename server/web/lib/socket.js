@@ -1,33 +1,39 @@
-// The page's one WebSocket. It reconnects by itself, and says hello again if this browser has a player.
+// Requests and messages over the page's one connection. On each new one it says hello, if this browser has a player.
 
-import { apiUrl, get, Refusal } from "./api.js";
+import { isOffline, Refusal } from "./api.js";
+import { Connection, PATIENT_MS, PROMPT_MS } from "./connection.js";
 import { onRemembered, recall, remember } from "./storage.js";
 
 /** @import { Messages, Player } from "./types.js" */
 /** @typedef {{ type: string, [field: string]: unknown }} Request */
 
-const PING_EVERY_MS = 20_000;
-const PATIENCE_MS = 10_000;
-const LONGEST_WAIT_MS = 5000;
 /** The requests that take effect once however often they are sent, if they keep their key. */
 const NEED_A_KEY = ["create", "seek"];
-const SAFE_TO_REPEAT = [...NEED_A_KEY, "join", "move"];
+const SAFE_TO_REPEAT = [...NEED_A_KEY, "join", "move", "rematch", "say"];
+/** Nothing announces that a ban is lifted, so a banned player's page asks this often. */
+const BAN_CHECK_MS = 5000;
 
 class Socket {
   /** Who this browser is, once the server has said so. @type {Player | null} */
   player = null;
   online = false;
-  /** @type {WebSocket | null} */
-  #wire = null;
+  #connection = new Connection({
+    open: () => this.#greet(),
+    message: (message) => this.#receive(message),
+    close: () => this.#lose(),
+    failure: () => this.#fail(),
+  });
   #events = new EventTarget();
   /** @type {Map<number, { resolve: (answer: any) => void, reject: (refusal: Refusal) => void }>} */
   #unanswered = new Map();
+  /** Those who wait to hear whether the next attempt to connect works. @type {((isOnline: boolean) => void)[]} */
+  #waiting = [];
+  /** The key of each request that has had no answer, by the request's text. @type {Map<string, string>} */
+  #keys = new Map();
   /** @type {Promise<unknown> | null} */
   #introduction = null;
   #lastId = 0;
-  #failures = 0;
-  #retry = 0;
-  #silence = 0;
+  #banCheck = 0;
 
   constructor() {
     this.on("welcome", ({ player, token }) => {
@@ -37,12 +43,24 @@ class Socket {
     });
     this.on("renamed", ({ player }) => (this.player = player));
     // A phone that wakes up holds a connection that only looks open.
-    document.addEventListener("visibilitychange", () => document.hidden || this.#check());
-    addEventListener("online", () => this.#check());
+    document.addEventListener("visibilitychange", () => document.hidden || this.#connection.check());
+    addEventListener("online", () => this.#connection.check());
     addEventListener("pageshow", (event) => event.persisted && this.connect());
-    addEventListener("pagehide", () => this.#hangUp());
-    setInterval(() => this.#check(), PING_EVERY_MS);
+    addEventListener("pagehide", () => this.#connection.close());
     onRemembered("token", () => this.connect());
+  }
+
+  /** Starts a new connection, in place of any that is open. */
+  connect() {
+    this.#connection.open();
+  }
+
+  /**
+   * Has a dead connection noticed and replaced well within this time.
+   * @param {number} ms What the player has on the clock, or Infinity if none runs.
+   */
+  setUrgency(ms) {
+    this.#connection.setPulse(ms / 5);
   }
 
   /**
@@ -60,43 +78,59 @@ class Socket {
    */
   subscribe(request) {
     return new Promise((resolve, reject) => {
-      const send = () => this.#send(request).then(resolve, (refusal) => refusal.code === "offline" || reject(refusal));
+      const send = () => this.#send(request).then(resolve, (refusal) => isOffline(refusal) || reject(refusal));
       this.on("online", send);
       if (this.online) send();
     });
   }
 
   /**
-   * Sends a request as this browser's player, who is made on the spot if there is none yet. It waits for a
-   * connection, and throws a Refusal. If the connection breaks before the answer, a request that is safe to
-   * repeat is sent again on the next one, and any other is refused with the code `offline`.
+   * Sends a request as this browser's player, who is made on the spot if there is none yet. It throws a Refusal.
+   *
+   * If the connection breaks before the answer, a request that is safe to repeat is sent again on the next one.
+   * Only a move outlasts an outage. Any other request is refused with the code `offline` as soon as an attempt to
+   * connect fails, so that no press takes effect long after it was made.
    * @param {Request} request
    * @returns {Promise<any>}
    */
   async request(request) {
-    const keyed = NEED_A_KEY.includes(request.type) ? { ...request, key: newKey() } : request;
-    const send = async () => {
-      await this.introduce();
-      return this.#send(keyed);
-    };
-    const answer = await (SAFE_TO_REPEAT.includes(request.type) ? untilAnswered(send) : send());
-    // The server withdraws a seek with the connection that lost its answer.
-    const wasWithdrawn = request.type === "seek" && answer.outcome?.reason === "aborted";
-    return wasWithdrawn ? this.request(request) : answer;
+    if (NEED_A_KEY.includes(request.type)) return this.#requestWithKey(request);
+    const send = () => this.#sendAsPlayer(request);
+    return SAFE_TO_REPEAT.includes(request.type) ? this.#untilAnswered(send, request.type === "move") : send();
   }
 
   /**
-   * Makes sure that this browser has a player.
+   * A request that was given up may have arrived. Asking for the same again uses its key, and so finds its match.
+   * @param {Request} request
+   * @returns {Promise<any>}
+   */
+  async #requestWithKey(request) {
+    const text = JSON.stringify(request);
+    const key = this.#keys.get(text) ?? newKey();
+    this.#keys.set(text, key);
+    const state = await this.#untilAnswered(() => this.#sendAsPlayer({ ...request, key }));
+    this.#keys.delete(text);
+    // The match was withdrawn, or ran out of time, while its answer was lost.
+    return state.outcome?.reason === "aborted" ? this.#requestWithKey(request) : state;
+  }
+
+  /** @param {Request} request */
+  async #sendAsPlayer(request) {
+    await this.introduce();
+    return this.#send(request);
+  }
+
+  /**
+   * Makes sure that this browser is connected and has a player.
    * @param {string} [name] For a new one; without it, a guest.
    */
   async introduce(name) {
-    this.#introduction ??= untilAnswered(() => this.#signUp(name)).finally(() => (this.#introduction = null));
+    this.#introduction ??= this.#untilAnswered(() => this.#signUp(name)).finally(() => (this.#introduction = null));
     await this.#introduction;
   }
 
   /** @param {string} [name] */
   async #signUp(name) {
-    if (!this.online) await new Promise((resolve) => this.#events.addEventListener("online", resolve, { once: true }));
     if (this.player) return;
     // The key is kept until a welcome comes, so that a lost one costs no name, even across a reload.
     const key = recall("sign-up") ?? newKey();
@@ -104,27 +138,49 @@ class Socket {
     await this.#send({ type: "hello", name, key, token: recall("token") ?? undefined });
   }
 
-  /** Starts a new connection, in place of any that is open. */
-  connect() {
-    this.#hangUp();
-    const wire = (this.#wire = new WebSocket(apiUrl("ws").replace(/^http/, "ws")));
-    wire.onopen = () => this.#greet().catch(() => wire === this.#wire && this.#lose());
-    wire.onmessage = ({ data }) => this.#receive(JSON.parse(data));
-    wire.onclose = () => this.#lose();
-    this.#expectAnswer();
+  /**
+   * Asks once there is a connection, and again whenever that breaks before the answer.
+   * @template T
+   * @param {() => Promise<T>} ask
+   * @returns {Promise<T>}
+   */
+  async #untilAnswered(ask, outlastsOutages = false) {
+    if (!this.online) this.#connection.check();
+    for (;;) {
+      const isOnline = this.online || (await new Promise((resolve) => this.#waiting.push(resolve)));
+      if (!isOnline && !outlastsOutages)
+        throw new Refusal("offline", "there is no connection; try again when it is back");
+      if (!isOnline) continue;
+      try {
+        return await ask();
+      } catch (error) {
+        if (!isOffline(error)) throw error;
+      }
+    }
   }
 
   async #greet() {
     const token = recall("token");
     this.player = null;
-    await this.#send(token ? { type: "hello", token } : { type: "ping" }).catch((refusal) => {
+    try {
+      await this.#send(token ? { type: "hello", token } : { type: "ping" });
+    } catch (error) {
+      const refusal = /** @type {Refusal} */ (error);
+      if (isOffline(refusal)) return;
       if (refusal.code === "bad_token") remember("token", null);
-      else if (refusal.code !== "banned") throw refusal;
+      else if (refusal.code === "banned") this.#banCheck = setInterval(() => this.#checkBan(), BAN_CHECK_MS);
+      else return this.#connection.fail();
       this.#emit("disowned", refusal);
-    });
+    }
     this.online = true;
-    this.#failures = 0;
+    this.#connection.confirm();
     this.#emit("online", {});
+    this.#wakeWaiting();
+  }
+
+  #checkBan() {
+    if (this.player || !recall("token")) clearInterval(this.#banCheck);
+    else this.introduce().catch(() => {});
   }
 
   /**
@@ -133,19 +189,15 @@ class Socket {
    */
   #send(request) {
     return new Promise((resolve, reject) => {
-      if (this.#wire?.readyState !== WebSocket.OPEN) {
-        // A connection that is closing counts as lost at once, so that whoever asks again waits for the next.
-        if (this.online) this.#lose();
-        return reject(lost());
-      }
-      this.#unanswered.set(++this.#lastId, { resolve, reject });
-      this.#wire.send(JSON.stringify({ ...request, id: this.#lastId }));
+      const id = ++this.#lastId;
+      const patienceMs = request.type === "move" ? PROMPT_MS : PATIENT_MS;
+      if (this.#connection.send({ ...request, id }, patienceMs)) this.#unanswered.set(id, { resolve, reject });
+      else reject(lost());
     });
   }
 
   /** @param {{ type: string, re: number, code: string, message: string }} message */
   #receive(message) {
-    clearTimeout(this.#silence);
     this.#emit(message.type, message);
     const asker = this.#unanswered.get(message.re);
     this.#unanswered.delete(message.re);
@@ -161,58 +213,25 @@ class Socket {
     this.#events.dispatchEvent(new CustomEvent(type, { detail }));
   }
 
-  #check() {
-    if (this.online) {
-      this.#wire?.send('{"type":"ping"}');
-      this.#expectAnswer();
-    } else if (!this.#wire && this.#failures > 0) {
-      this.connect();
-    }
-  }
-
-  #expectAnswer() {
-    clearTimeout(this.#silence);
-    this.#silence = setTimeout(() => this.#lose(), PATIENCE_MS);
-  }
-
   #lose() {
-    const neverOpened = !this.online;
-    this.#hangUp();
-    this.#emit("offline", {});
-    // A browser does not tell why an upgrade failed. If it was for the join code, any route asks for a new one.
-    if (neverOpened) get("presets").catch(() => {});
-    const wait = Math.min(LONGEST_WAIT_MS, 250 * 2 ** this.#failures++);
-    this.#retry = setTimeout(() => this.connect(), wait * (0.5 + Math.random() / 2));
-  }
-
-  #hangUp() {
-    clearTimeout(this.#retry);
-    clearTimeout(this.#silence);
-    if (this.#wire) Object.assign(this.#wire, { onopen: null, onmessage: null, onclose: null }).close();
-    this.#wire = null;
     this.online = false;
+    clearInterval(this.#banCheck);
     for (const { reject } of this.#unanswered.values()) reject(lost());
     this.#unanswered.clear();
+    this.#emit("offline", {});
+  }
+
+  #fail() {
+    this.#emit("offline", {});
+    this.#wakeWaiting();
+  }
+
+  #wakeWaiting() {
+    for (const wake of this.#waiting.splice(0)) wake(this.online);
   }
 }
 
 const lost = () => new Refusal("offline", "the connection was lost; try again");
-
-/**
- * Asks again whenever the connection breaks before the answer.
- * @template T
- * @param {() => Promise<T>} ask It waits for a connection by itself.
- * @returns {Promise<T>}
- */
-async function untilAnswered(ask) {
-  for (;;) {
-    try {
-      return await ask();
-    } catch (error) {
-      if (!(error instanceof Refusal) || error.code !== "offline") throw error;
-    }
-  }
-}
 
 /** A page on plain HTTP has no `crypto.randomUUID`. */
 function newKey() {

@@ -2,6 +2,7 @@
 
 import { h, uniqueId } from "../lib/dom.js";
 import { iconButton } from "./icons.js";
+import { submitter } from "./submitter.js";
 
 /** @import { Child } from "../lib/dom.js" */
 
@@ -17,26 +18,16 @@ import { iconButton } from "./icons.js";
  */
 export function openDialog({ title, body, action, submit, required = false }) {
   const heading = h("h2", { id: uniqueId() }, title);
-  const fault = h("p", { class: "fault", role: "alert" });
-  const button = h("button", { class: "primary" }, action);
-  const form = h("form", { class: "stack", onsubmit }, heading, ...body, fault, action && button);
+  const { button, fault, onsubmit } = submitter(action ?? "", async () => {
+    await submit?.();
+    dialog.close("submitted");
+  });
+  button.className = "primary";
+  // The fault stays in sight with the button, however far the form scrolls.
+  const foot = action && h("div", { class: "foot stack tight" }, fault, button);
+  const form = h("form", { class: "stack", onsubmit }, heading, ...body, foot);
   const dialog = h("dialog", { "aria-labelledby": heading.id }, form);
   if (!required) dialog.append(iconButton("close", "Close", () => dialog.close()));
-
-  /** @param {SubmitEvent} event */
-  async function onsubmit(event) {
-    event.preventDefault();
-    if (button.hasAttribute("aria-busy")) return;
-    button.setAttribute("aria-busy", "true");
-    fault.textContent = "";
-    try {
-      await submit?.();
-      dialog.close("submitted");
-    } catch (error) {
-      fault.textContent = /** @type {Error} */ (error).message;
-    }
-    button.removeAttribute("aria-busy");
-  }
 
   document.body.append(dialog);
   dialog.showModal();

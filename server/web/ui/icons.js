@@ -48,7 +48,7 @@ export function icon(name) {
 /**
  * @param {Icon} name
  * @param {string} label
- * @param {() => unknown} onclick
+ * @param {(event: MouseEvent) => unknown} onclick
  */
 export function iconButton(name, label, onclick) {
   return h("button", { type: "button", class: "quiet square", "aria-label": label, title: label, onclick }, icon(name));

@@ -1,7 +1,9 @@
 // Short messages that float over any page.
 
+import { faultText } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { socket } from "../lib/socket.js";
+import { isDoubleTap } from "./double-tap.js";
 import { iconButton } from "./icons.js";
 
 /** @import { Child } from "../lib/dom.js" */
@@ -33,21 +35,22 @@ export function dismiss(key) {
 }
 
 /**
- * A button whose work may be refused. It ignores clicks while it works, and shows a refusal as a notice.
+ * A button whose work may be refused. It shows a refusal as a notice, and ignores a click while it works or as the
+ * second half of a double tap, which may have been meant for the button that stood here before.
  * @param {Child} label
  * @param {() => unknown} work
  * @param {string} [kind] Its classes.
  */
 export function actionButton(label, work, kind) {
   const button = h("button", { type: "button", class: kind }, label);
-  button.addEventListener("click", async () => {
-    if (button.hasAttribute("aria-busy")) return;
+  button.addEventListener("click", async (event) => {
+    if (button.hasAttribute("aria-busy") || isDoubleTap(event)) return;
     button.setAttribute("aria-busy", "true");
     dismiss("refusal");
     try {
       await work();
     } catch (error) {
-      notify("refusal", /** @type {Error} */ (error).message);
+      notify("refusal", faultText(error));
     }
     button.removeAttribute("aria-busy");
   });
@@ -65,4 +68,5 @@ export function reportConnection() {
     dismiss("connection");
   });
   socket.on("disowned", ({ message }) => notify("disowned", `You are signed out. ${message}`));
+  socket.on("welcome", () => dismiss("disowned"));
 }

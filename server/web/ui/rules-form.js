@@ -5,12 +5,15 @@ import { ANGELS, capital, clockText, DEVILS, rulesText, valueText } from "../lib
 
 /** @import { Clock, Preset, Rules, Side } from "../lib/types.js" */
 
+/** The most power, blocks a turn or hits, the most rounds, and a clock's most seconds, that any server takes. */
+const [MOST, MOST_ROUNDS, WEEK] = [1000, 500_000, 604_800];
+
 /** @param {Record<string, string>} texts */
 const choice = (texts) =>
   h("select", {}, options(Object.entries(texts).map(([value, text]) => [value, capital(text)])));
 
 /** @param {import("../lib/dom.js").Attributes} attributes */
-const number = (attributes = {}) => h("input", { type: "number", min: 1, required: true, ...attributes });
+const number = (attributes = {}) => h("input", { type: "number", min: 1, max: MOST, required: true, ...attributes });
 
 /** Presets as the options of a select, each with its value, and the fair ones first. @param {Preset[]} presets */
 function presetOptions(presets) {
@@ -45,11 +48,11 @@ export function rulesForm(presets, chosen) {
   const about = h("p", { class: "muted" });
   const power = h("input", {
     required: true,
-    pattern: String.raw`\s*\d+([\s,x×]+\d+){0,2}\s*`,
-    title: "A number, or one for each axis: 1, 2",
+    pattern: String.raw`\s*\d{1,4}([\s,x×]+\d{1,4}){0,2}\s*`,
+    title: "A number up to 1000, or one for each axis: 1, 2",
   });
-  const [blocks, hits, rounds, planes] = [number(), number(), number(), number()];
-  const escape = number({ required: false, placeholder: "none" });
+  const [blocks, hits, rounds, planes] = [number(), number(), number({ max: MOST_ROUNDS }), number({ max: null })];
+  const escape = number({ max: MOST * MOST_ROUNDS, required: false, placeholder: "none" });
   const [first, dimensions] = [choice({ devil: "the devil", angel: "the angel" }), choice({ 2: "2", 3: "3" })];
   const [angel, devil] = [choice(ANGELS), choice(DEVILS)];
   const planesField = field("Planes", planes);
@@ -130,7 +133,8 @@ export function clockForm() {
     ["store", "another time for the match"],
   ];
   const kind = h("select", { onchange: reveal }, options([...usual, ...others]));
-  const [seconds, increment] = [number({ value: 60, min: 0.1, step: 0.1 }), number({ value: 0, min: 0, step: 0.1 })];
+  const seconds = number({ value: 60, min: 0.1, max: WEEK, step: 0.1 });
+  const increment = number({ value: 0, min: 0, max: WEEK, step: 0.1 });
   const fields = [field("Seconds", seconds), field("Seconds added a move", increment)];
   const custom = h("div", { class: "fields" }, fields);
 
