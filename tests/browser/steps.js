@@ -27,7 +27,8 @@ export async function type(page, ply, cell) {
 /** Where a cell is on a board that shows the whole arena of a king with this escape distance, as it does at first. */
 export async function pointOf(page, [x, y], escape) {
   const box = await board(page).boundingBox();
-  const size = Math.min(56, (Math.min(box.width, box.height) - (box.width < 500 ? 4 : 36)) / (2 * escape + 1));
+  const side = Math.min(box.width, box.height);
+  const size = Math.min(56, (side < 500 ? side : side - 36) / (2 * escape + 1));
   return [box.x + box.width / 2 + x * size, box.y + box.height / 2 - y * size];
 }
 
@@ -60,4 +61,17 @@ export async function painted(page, [x, y], colour) {
     return seen === wanted;
   };
   await page.waitForFunction(matches, [x, y, colour]);
+}
+
+/** Whether all of an element is on the screen, with nothing on top of its middle or its corners. */
+export function isInSight(locator) {
+  return locator.evaluate((element) => {
+    const { left, right, top, bottom } = element.getBoundingClientRect();
+    const points = [
+      [(left + right) / 2, (top + bottom) / 2],
+      [left + 2, top + 2],
+      [right - 2, bottom - 2],
+    ];
+    return points.every(([x, y]) => element.contains(document.elementFromPoint(x, y)));
+  });
 }

@@ -30,6 +30,7 @@ export class Board {
   #sent = null;
   #viewport;
   #play;
+  #refuse;
   #voice = h("p", { class: "unseen", "aria-live": "polite" });
   #address = h("input", { "aria-label": "Cell", autocomplete: "off", enterkeyhint: "go", required: true });
   #confirm = h("button", {
@@ -52,9 +53,11 @@ export class Board {
   /**
    * @param {Position} position
    * @param {(cell: Cell) => Promise<void>} play Is given the mover's choice, legal or not.
+   * @param {(cell: Cell, sent: Cell) => void} refuse Is given another choice, made before `play` has finished.
    */
-  constructor(position, play) {
+  constructor(position, play, refuse = () => {}) {
     this.#play = play;
+    this.#refuse = refuse;
     this.#viewport = new Viewport({ position, mover: null, layers: [] });
     const { canvas, camera } = this.#viewport;
     // The walls against a northbound angel stand across her way, so that is the cut that shows them whole.
@@ -305,7 +308,11 @@ export class Board {
   /** @param {Cell | null} cell */
   async #choose(cell) {
     const { mover } = this.#viewport.scene;
-    if (!cell || !mover || this.#sent) return;
+    if (!cell || !mover) return;
+    if (this.#sent) {
+      if (!sameCell(cell, this.#sent)) this.#refuse(cell, this.#sent);
+      return;
+    }
     this.#sent = cell;
     // The devil's next block is usually near his last, and the angel's next move near herself.
     if (mover === "angel") this.#cursor = null;
@@ -319,11 +326,11 @@ export class Board {
     const { camera, scene, following, canvas } = this.#viewport;
     const { mover, position } = scene;
     const cursor = this.#cursor;
-    this.#viewport.show({ cursor, intent: this.#sent ?? (mover && (this.#hovered ?? cursor)) });
+    this.#viewport.show({ cursor, sent: this.#sent, intent: mover && !this.#sent ? (this.#hovered ?? cursor) : null });
     canvas.classList.toggle("aiming", Boolean(mover && this.#hovered && position.allows(mover, this.#hovered)));
     this.#address.placeholder = (this.#hovered ?? [..."xyz".slice(0, camera.dimensions)]).join(", ");
     if (document.activeElement !== this.#address) this.#address.value = cursor?.join(", ") ?? "";
-    this.#confirm.hidden = !(mover && cursor && position.allows(mover, cursor));
+    this.#confirm.hidden = !(mover && cursor && !this.#sent && position.allows(mover, cursor));
     this.#confirm.textContent = mover === "angel" ? "Fly here" : position.rules.hits > 1 ? "Hit here" : "Block here";
     this.#follow.setAttribute("aria-pressed", String(following));
     this.#cut.value = String(camera.cut);

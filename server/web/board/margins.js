@@ -9,14 +9,28 @@ import { multiples, roundStep } from "./ground.js";
 /** @typedef {{ point: number[], cell: Cell }} Marker Pressing it leads to the cell. */
 
 export const MARKER_RADIUS = 12;
+/** The pixels that the coordinates take along an edge. */
+const BAND = 16;
 const EMBLEM = new Path2D(ANGEL);
 const COMPACT = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 2 });
 
-/** @param {Pen} pen */
-export function drawCoordinates(pen) {
+/**
+ * Numbers the columns along the bottom and the rows along the left. Where the gold reaches that edge, the numbers
+ * would cover the cells that the devil wants most, so they stand along the axis instead, on cells that are free.
+ * @param {Pen} pen
+ * @param {Position} position
+ */
+export function drawCoordinates(pen, position) {
   const { camera } = pen;
   const { left, right, bottom, top } = camera.bounds();
+  const escape = position.rules.escape ?? Infinity;
   const digits = Math.max(String(left).length, String(right).length);
+  const isOriginInSight = camera.shows(camera.cell(0, 0), BAND);
+  const lastGold = -(escape - 1 + Math.max(...position.timeline.reach));
+  /** @param {number} gap From the edge to the far side of the last gold that she can land on. */
+  const isCrowded = (gap) => isOriginInSight && gap > -camera.scale / 2 && gap < BAND;
+  const isBottomCrowded = isCrowded(camera.height - camera.y(lastGold - 0.5));
+  const isLeftCrowded = isCrowded(camera.x(lastGold - 0.5));
   const context = pen.ink("muted", 1, { width: 3 });
   // A rim in the board's colour keeps a label readable on top of a block.
   context.strokeStyle = pen.colours.board;
@@ -29,15 +43,25 @@ export function drawCoordinates(pen) {
     context.fillText(text, x, y);
   }
 
+  /** @param {number} value @param {Cell} cell */
+  function labelCell(value, cell) {
+    const isNearAngel = cell.every((at, axis) => Math.abs(at - position.angel[axis]) <= position.timeline.reach[axis]);
+    if (value === 0 || Math.abs(value) >= escape || isNearAngel || position.hits(cell) > 0) return;
+    const [x, y] = camera.point(cell);
+    label(value, x, y);
+  }
+
   for (const u of multiples(left, right, roundStep(14 + 7 * digits, camera.scale))) {
-    if (camera.x(u) > 30 && camera.x(u) < camera.width - 30) label(u, camera.x(u), camera.height - 7);
+    if (isBottomCrowded) labelCell(u, camera.cell(u, 0));
+    else if (camera.x(u) > 30 && camera.x(u) < camera.width - 30) label(u, camera.x(u), camera.height - 7);
   }
-  label("xyz"[camera.across], camera.width - 10, camera.height - 8);
-  context.textAlign = "left";
+  if (!isBottomCrowded) label("xyz"[camera.across], camera.width - 10, camera.height - 8);
+  context.textAlign = isLeftCrowded ? "center" : "left";
   for (const v of multiples(bottom, top, roundStep(28, camera.scale))) {
-    if (camera.y(v) > 24 && camera.y(v) < camera.height - 20) label(v, 3, camera.y(v));
+    if (isLeftCrowded) labelCell(v, camera.cell(0, v));
+    else if (camera.y(v) > 24 && camera.y(v) < camera.height - 20) label(v, 3, camera.y(v));
   }
-  label("xyz"[camera.up], 5, 10);
+  if (!isLeftCrowded) label("xyz"[camera.up], 5, 10);
   context.textAlign = "center";
 }
 

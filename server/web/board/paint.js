@@ -14,7 +14,8 @@ import { drawAngel, drawBlocks, drawGhost, drawReach, drawStrikes, drawTrail } f
  * @property {Position} position
  * @property {Side | null} mover The viewer's side, while a move is the viewer's to choose.
  * @property {Layer[]} layers
- * @property {Cell | null} [intent] The cell that the mover is about to play, or has just sent.
+ * @property {Cell | null} [intent] The cell that the mover is about to play.
+ * @property {Cell | null} [sent] The cell that the mover has played, until the server has answered.
  * @property {Cell | null} [cursor]
  * @property {number[]} [flying] Where the angel is, while she glides to her cell.
  */
@@ -25,7 +26,7 @@ export const darkMode = matchMedia("(prefers-color-scheme: dark)");
  * @param {Pen} pen
  * @param {Scene} scene
  */
-export function paint(pen, { position, mover, layers, intent, cursor, flying }) {
+export function paint(pen, { position, mover, layers, intent, sent, cursor, flying }) {
   const { camera } = pen;
   const angel = camera.point(flying ?? position.angel);
   drawGrid(pen);
@@ -43,8 +44,9 @@ export function paint(pen, { position, mover, layers, intent, cursor, flying }) 
     if (depth === 0) drawAngel(pen, angel);
     else drawGhost(pen, angel, depth, isCovered);
   }
-  if (intent && position.allows(position.turn, intent) && camera.depth(intent) === 0)
-    drawIntent(pen, intent, position.turn);
+  const isPlayable = (/** @type {Cell} */ cell) => position.allows(position.turn, cell) && camera.depth(cell) === 0;
+  if (intent && isPlayable(intent)) drawIntent(pen, intent, position.turn);
+  if (sent && mover && isPlayable(sent)) drawSent(pen, sent, mover);
   if (cursor && camera.depth(cursor) === 0) {
     pen.ink("ink", 1, { width: 2 });
     pen.tile(cursor, Math.min(-1, camera.scale / 2 - 6));
@@ -53,11 +55,20 @@ export function paint(pen, { position, mover, layers, intent, cursor, flying }) 
 }
 
 /** @param {Pen} pen @param {Cell} cell @param {Side} side */
-function drawIntent(pen, cell, side) {
-  if (side === "angel") return drawAngel(pen, pen.camera.point(cell), 0.5);
-  pen.ink("devil", 0.45);
+function drawIntent(pen, cell, side, alpha = 0.5) {
+  if (side === "angel") return drawAngel(pen, pen.camera.point(cell), alpha);
+  pen.ink("devil", alpha);
   pen.tile(cell);
   pen.context.fill();
+}
+
+/** A move on its way is drawn in full, in a dotted ring. @param {Pen} pen @param {Cell} cell @param {Side} side */
+function drawSent(pen, cell, side) {
+  const point = pen.camera.point(cell);
+  drawIntent(pen, cell, side, 1);
+  pen.ink(side, 1, { width: 2, dash: [1, 5] });
+  pen.circle(point, Math.max(pen.camera.scale * 0.8, 12));
+  pen.context.stroke();
 }
 
 /**

@@ -118,7 +118,7 @@ export class Viewport {
 
   /** @param {Cell[]} cells */
   #frameOf(cells) {
-    return this.camera.around(cells, this.camera.width < 500 ? 2 : 18);
+    return this.camera.around(cells, Math.min(this.camera.width, this.camera.height) < 500 ? 0 : 18);
   }
 
   /**
@@ -198,7 +198,7 @@ export class Viewport {
     const pen = new Pen(this.canvas, camera);
     drawAxes(pen);
     paint(pen, { ...scene, flying });
-    drawCoordinates(pen);
+    drawCoordinates(pen, scene.position);
     this.#markers = drawMarkers(pen, scene.position);
     if (this.#glide || this.#flight) this.redraw();
   }

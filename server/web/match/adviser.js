@@ -4,7 +4,7 @@ import { get } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { cellText } from "../lib/words.js";
 import { actionButton } from "../ui/notices.js";
-import { botOptions } from "../ui/bot-picker.js";
+import { botOptions, strongest } from "../ui/bot-picker.js";
 import { cellLayer } from "./lessons.js";
 
 /** @import { Bot, Cell, Side } from "../lib/types.js" */
@@ -29,7 +29,7 @@ export function adviser(feed, playhead, bots, onAnswer) {
   function choiceFor(side) {
     const able = bots.filter((bot) => bot.side === side && bot.fit !== "declines");
     const select = h("select", { "aria-label": "Bot to ask" }, botOptions(able));
-    select.value = able.some(({ name }) => name === `master-${side}`) ? `master-${side}` : `sharp-${side}`;
+    select.value = strongest(able, side);
     return select;
   }
 

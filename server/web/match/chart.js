@@ -1,7 +1,7 @@
 // The course of a match: the angel's legal moves and her distance above, each side's thinking time below.
 
 import { h, svg, update } from "../lib/dom.js";
-import { duration, SIDES } from "../lib/words.js";
+import { count, duration, SIDES } from "../lib/words.js";
 
 /** @import { Side } from "../lib/types.js" */
 /** @typedef {{ ply: number, moves: number, distance: number, spent_ms: Record<Side, number> }} Point */
@@ -49,12 +49,20 @@ export function chart({ points, step, estimated }, moments) {
 
   /** @param {number} ply */
   function draw(ply) {
-    const { moves, distance, spent_ms } = points.find((point) => point.ply >= ply) ?? points[0];
+    // A long match has a point only every so many plies, and the readout says which one it gives.
+    const index = Math.max(
+      0,
+      points.findLastIndex((point) => point.ply <= ply),
+    );
+    const { ply: sampled, moves, distance, spent_ms } = points[index];
+    const plies = sampled - (points[index - 1]?.ply ?? 0);
+    const when = sampled === ply ? "" : ` at ply ${sampled.toLocaleString("en")}`;
+    const over = plies > 1 ? ` over ${count(plies, "ply", "plies")}` : "";
     const thought = SIDES.filter((side) => spent_ms[side] > 0).map((side) => `${side} ${duration(spent_ms[side])}`);
     const entries = [
-      ["freedom", `Legal moves ${estimated ? "about " : ""}${moves.toLocaleString("en")}`],
-      ["distance line", `Distance ${distance.toLocaleString("en")}`],
-      ["spent", `Thinking ${thought.join(", ") || "time"}`],
+      ["freedom", `Legal moves ${estimated ? "about " : ""}${moves.toLocaleString("en")}${when}`],
+      ["distance line", `Distance ${distance.toLocaleString("en")}${when}`],
+      ["spent", `Thinking ${thought.join(", ") || "time"}${over}`],
     ];
     update(
       readout,

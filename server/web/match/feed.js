@@ -1,7 +1,8 @@
 // One match as the server tells it, kept whole across reconnections. It knows nothing of the page.
 
 import { Timeline } from "../board/position.js";
-import { get } from "../lib/api.js";
+import { get, Refusal } from "../lib/api.js";
+import { isId } from "../lib/links.js";
 import { socket } from "../lib/socket.js";
 
 /** @import { Cell, Intervention, Moved, Side, State } from "../lib/types.js" */
@@ -14,12 +15,15 @@ export class Feed {
   interventions = [];
   /** @type {() => void} */
   onChange = () => {};
+  /** The viewer's move, from when it is chosen until the server has answered. @type {Cell | null} */
+  sending = null;
   /** When `state.time_ms` was true. */
   #clockedAt = 0;
   #paging = false;
 
   /** @param {string} id */
-  static open(id) {
+  static async open(id) {
+    if (!isId(id)) throw new Refusal("no_such_match", "this link leads to no match; part of it may be missing");
     return new Promise((/** @type {(feed: Feed) => void} */ resolve, reject) => {
       /** @type {Feed | undefined} */
       let feed;
@@ -66,7 +70,14 @@ export class Feed {
    * @returns {Promise<void>}
    */
   async play(at) {
-    await socket.request({ type: "move", match: this.id, ply: this.state.ply, at });
+    this.sending = at;
+    this.onChange();
+    try {
+      await socket.request({ type: "move", match: this.id, ply: this.state.ply, at });
+    } finally {
+      this.sending = null;
+      this.onChange();
+    }
   }
 
   /** @param {State} state */
@@ -84,6 +95,7 @@ export class Feed {
   #advance({ ply, at, turn, time_ms, outcome }) {
     if (ply < this.state.ply) return;
     if (ply === this.timeline.moves.length) this.timeline.push(at);
+    this.sending = null;
     this.#change({ ply: ply + 1, turn, time_ms, outcome, status: outcome ? "ended" : "playing" });
     this.#loadPages();
   }
@@ -92,6 +104,9 @@ export class Feed {
   #change(changes) {
     Object.assign(this.state, changes);
     this.#clockedAt = performance.now();
+    // The opponent's move starts the viewer's clock, whether the news of it arrives or not.
+    const { you, status, time_ms } = this.state;
+    socket.setUrgency(you && status !== "ended" ? time_ms[you] : Infinity);
     this.onChange();
   }
 

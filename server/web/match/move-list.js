@@ -1,4 +1,4 @@
-// The plies, a round a line, with what the host did in between. Of a long match it shows the part in view.
+// The plies with their numbers, a round a line, with what the host did in between. Of a long match it shows the part in view.
 
 import { sideOf } from "../board/position.js";
 import { h } from "../lib/dom.js";
@@ -17,7 +17,9 @@ const STRETCH = 100;
  * @param {{ mistakes: () => Mistake[] | undefined, choose: (ply: number) => void }} review
  */
 export function moveList(feed, playhead, review) {
-  const element = h("ol", { class: "moves", "aria-label": "Moves", tabindex: 0 });
+  const list = h("ol", { "aria-label": "Moves", tabindex: 0 });
+  const caption = h("p", { class: "muted" }, "A ply is one cell chosen by one side. The first is ply 0.");
+  const element = h("div", { class: "moves" }, caption, list);
   /** The buttons of the plies from `first` on. @type {HTMLElement[]} */
   let buttons = [];
   let first = 0;
@@ -35,28 +37,31 @@ export function moveList(feed, playhead, review) {
     const attributes = {
       class: side,
       tabindex: -1,
-      "aria-label": `${side} ${cell}${isMistake ? ", a mistake" : ""}`,
+      "aria-label": `${side} ${cell}, ply ${ply}${isMistake ? ", a mistake" : ""}`,
       onclick() {
         review.choose(ply);
         playhead.seek(ply + 1);
       },
     };
-    const button = h("button", attributes, cell, isMistake && h("span", { class: "mistake" }, "?"));
-    if (ply % (rules.blocks + 1) === 0 || !element.lastElementChild?.matches(".round")) {
-      element.append(
-        h("li", { class: "round" }, h("span", { class: "muted" }, Math.floor(ply / (rules.blocks + 1)) + 1), h("div")),
-      );
-    }
-    element.lastElementChild?.lastElementChild?.append(button);
+    const button = h(
+      "button",
+      attributes,
+      h("small", {}, ply),
+      cell,
+      isMistake && h("span", { class: "mistake" }, "?"),
+    );
+    const beginsRound = ply % (rules.blocks + 1) === 0;
+    if (beginsRound || !list.lastElementChild?.matches(".round")) list.append(h("li", { class: "round" }));
+    list.lastElementChild?.append(button);
     buttons.push(button);
-    if (ply + 1 === given) element.append(h("li", { class: "note" }, "The opening was given up to here."));
+    if (ply + 1 === given) list.append(h("li", { class: "note" }, "The opening was given up to here."));
     addInterventions(ply + 1);
   }
 
   /** @param {number} ply */
   function addInterventions(ply) {
     const deeds = feed.interventions.filter((intervention) => intervention.ply === ply);
-    element.append(...deeds.map((deed) => h("li", { class: "note" }, interventionText(deed))));
+    list.append(...deeds.map((deed) => h("li", { class: "note" }, interventionText(deed))));
   }
 
   function draw() {
@@ -66,11 +71,11 @@ export function moveList(feed, playhead, review) {
       sources = latest;
       first = start;
       buttons = [];
-      element.replaceChildren();
+      list.replaceChildren();
       addInterventions(first);
     }
     while (first + buttons.length < Math.min(playhead.end, first + 3 * STRETCH)) addPly(first + buttons.length);
-    element.hidden = element.childElementCount === 0;
+    element.hidden = list.childElementCount === 0;
     const wanted = buttons[playhead.ply - 1 - first];
     if (wanted === current) return;
     current?.removeAttribute("aria-current");
@@ -80,7 +85,7 @@ export function moveList(feed, playhead, review) {
   }
 
   // Only the list may scroll: scrollIntoView would move the page as well.
-  const scroll = () => (element.scrollTop = (current?.offsetTop ?? 0) - element.clientHeight / 3);
-  new ResizeObserver(scroll).observe(element);
+  const scroll = () => (list.scrollTop = (current?.offsetTop ?? 0) - list.clientHeight / 3);
+  new ResizeObserver(scroll).observe(list);
   return { element, draw };
 }

@@ -43,10 +43,18 @@ export class Playhead {
   }
 
   togglePlaying() {
-    if (this.isPlaying) return this.seek(this.ply);
-    const stride = Math.ceil(this.end / MOST_STEPS);
-    this.#timer = setInterval(() => this.#moveTo(this.ply + stride), clamp(40_000 / this.end, 60, STEP_MS));
-    this.#moveTo(this.ply === this.end ? 0 : this.ply + 1);
+    if (this.isPlaying) return this.seek(this.#wanted ?? Infinity);
+    const plies = this.#feed.state.ply;
+    const stride = Math.ceil(plies / MOST_STEPS);
+    this.#timer = setInterval(() => this.#advance(stride), clamp(40_000 / plies, 60, STEP_MS));
+    if (this.#wanted === null) this.#moveTo(0);
+    else this.#advance(1);
+  }
+
+  /** Playing waits for the plies of a long match that are still being loaded. @param {number} plies */
+  #advance(plies) {
+    const next = (this.#wanted ?? 0) + plies;
+    if (next <= this.end || this.#feed.isWhole) this.#moveTo(next);
   }
 
   #stop() {
@@ -56,7 +64,7 @@ export class Playhead {
 
   /** @param {number} ply */
   #moveTo(ply) {
-    this.#wanted = ply >= this.end ? null : Math.max(0, ply);
+    this.#wanted = ply >= this.#feed.state.ply ? null : Math.max(0, ply);
     if (this.#wanted === null) this.#stop();
     this.onChange();
     // Browsers limit how often the address may change.

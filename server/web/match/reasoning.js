@@ -4,7 +4,7 @@ import { get } from "../lib/api.js";
 import { h, update } from "../lib/dom.js";
 import { houseName, SIDES } from "../lib/words.js";
 
-/** @import { Bot, Layer, Side, Sketch } from "../lib/types.js" */
+/** @import { Bot, Heading, Layer, Side, Sketch } from "../lib/types.js" */
 /** @import { Feed } from "./feed.js" */
 /** @import { Playhead } from "./playhead.js" */
 
@@ -20,6 +20,23 @@ export function legend(layers) {
   return drawn.length > 0 && h("ul", { class: "legend" }, drawn.map(entry));
 }
 
+/** The seated house bots that can show their reasoning. @param {Heading} match @param {Bot[]} bots */
+function thinkersIn({ players }, bots) {
+  return SIDES.flatMap((side) => bots.filter((bot) => bot.sketches && bot.name === houseName(players[side])));
+}
+
+/**
+ * The bot that people came for: the one with the proof, or else the one whose game this is.
+ * @param {Heading} match
+ * @param {Bot[]} bots With their fit to the match's rules.
+ * @returns {Bot | undefined}
+ */
+export function starOf(match, bots) {
+  const thinkers = thinkersIn(match, bots);
+  const proved = thinkers.find(({ fit }) => fit === "proved");
+  return proved ?? thinkers.find(({ preset }) => preset === match.preset) ?? thinkers[0];
+}
+
 /**
  * @param {Feed} feed
  * @param {Playhead} playhead
@@ -27,15 +44,9 @@ export function legend(layers) {
  * @param {() => void} onChange
  */
 export function reasoning(feed, playhead, bots, onChange) {
-  const thinkers = SIDES.flatMap((side) => {
-    return bots.filter((bot) => bot.sketches && bot.name === houseName(feed.state.players[side]));
-  });
-  // Two sketches at once are hard to read. The bot with the proof is the one that people came for.
-  const star =
-    thinkers.find(({ fit }) => fit === "proved") ??
-    thinkers.find(({ preset }) => preset === feed.state.preset) ??
-    thinkers[0];
-  const windows = thinkers.map((bot) => windowOn(bot.side, bot === star));
+  // Two sketches at once are hard to read.
+  const star = starOf(feed.state, bots);
+  const windows = thinkersIn(feed.state, bots).map((bot) => windowOn(bot.side, bot === star));
 
   /** @param {Side} side @param {boolean} checked */
   function windowOn(side, checked) {

@@ -2,13 +2,14 @@
 
 import { get } from "../lib/api.js";
 import { fill, h, update } from "../lib/dom.js";
-import { houseName, otherSide } from "../lib/words.js";
+import { houseName, otherSide, SIDES } from "../lib/words.js";
+import { strongest } from "../ui/bot-picker.js";
 import { openNewMatch } from "../ui/new-match.js";
 import { actionButton } from "../ui/notices.js";
 import { adviser } from "./adviser.js";
 import { chart } from "./chart.js";
 import { lessonsOf } from "./lessons.js";
-import { legend } from "./reasoning.js";
+import { legend, starOf } from "./reasoning.js";
 import { valueBar } from "./value-bar.js";
 
 /** @import { Bot, Cell, Layer } from "../lib/types.js" */
@@ -109,9 +110,12 @@ export function review(feed, playhead, bots, { track, reveal, onChange }) {
 
   function playAgain() {
     const { ply, rules, turn } = feed.timeline.at(lessonToRetry()?.ply ?? playhead.ply);
-    const side = feed.state.you ?? turn;
-    const name = houseName(feed.state.players[otherSide(side)]) ?? undefined;
-    return openNewMatch({ side, name, from: { match: feed.id, ply, rules } });
+    const { you, players } = feed.state;
+    const star = starOf(feed.state, bots);
+    // A watcher takes on the bot that the match showed off. Where a person sat, the best bot sits down.
+    const side = you ?? (star ? otherSide(star.side) : turn);
+    const rivals = SIDES.map((seat) => houseName(players[seat]) ?? strongest(bots, seat));
+    return openNewMatch({ side, rivals, from: { match: feed.id, ply, rules } });
   }
 
   /** @returns {Layer[]} */

@@ -1,6 +1,7 @@
 // The replay's controls. Once a match is analysed, its chart lies under the slider.
 
 import { h, update } from "../lib/dom.js";
+import { isDoubleTap } from "../ui/double-tap.js";
 import { icon, iconButton } from "../ui/icons.js";
 import { plyText } from "./status.js";
 
@@ -15,13 +16,10 @@ export function scrubber(feed, playhead) {
   const slider = h("input", { type: "range", min: 0, "aria-label": "Ply" });
   slider.addEventListener("input", () => playhead.seek(slider.valueAsNumber));
   const track = h("div", { class: "track" }, slider);
-  const autoplay = iconButton("play", "Autoplay", () => playhead.togglePlaying());
+  const autoplay = iconButton("play", "Autoplay", (event) => isDoubleTap(event) || playhead.togglePlaying());
   const place = h("span", { class: "place muted" });
-  const live = h(
-    "button",
-    { type: "button", class: "primary", onclick: () => playhead.seek(Infinity) },
-    "Back to live",
-  );
+  const toLive = { type: "button", class: "primary", "aria-label": "Back to live" };
+  const live = h("button", { ...toLive, onclick: () => playhead.seek(Infinity) }, "Live");
   /** @type {Record<string, () => void>} */
   const keys = {
     Home: () => playhead.seek(0),
@@ -58,6 +56,7 @@ export function scrubber(feed, playhead) {
     autoplay.setAttribute("aria-pressed", String(isPlaying));
     update(autoplay, icon(isPlaying ? "pause" : "play"));
     update(place, `${ply.toLocaleString("en")} / ${end.toLocaleString("en")}`);
+    element.style.setProperty("--place", `max(66px, ${2 * end.toLocaleString("en").length + 2}ch)`);
     live.hidden = ply === end || feed.state.status === "ended";
     place.hidden = !live.hidden;
   }

@@ -5,10 +5,13 @@ import { h, update } from "../lib/dom.js";
 import { capital, cellText, count, endingText, SIDES } from "../lib/words.js";
 
 /** @import { Position } from "../board/position.js" */
+/** @import { Cell } from "../lib/types.js" */
 /** @import { Feed } from "./feed.js" */
 
 /** The most plies to read out at once. */
 const SPOKEN = 6;
+/** A move that is answered faster than this is not worth a word. */
+const QUIET_MS = 300;
 
 /** @param {Feed} feed */
 export function status(feed) {
@@ -16,31 +19,69 @@ export function status(feed) {
   const fault = h("p", { class: "fault", role: "alert" });
   const voice = h("p", { class: "unseen", role: "log" });
   let [spokenPly, spokenHeading] = [feed.state.ply, ""];
+  /** The fault stays until a ply after this one is made. */
+  let faultPly = 0;
+  /** The move on its way. @type {Cell | null} */
+  let sending = null;
+  /** The same, once it has taken long. @type {Cell | null} */
+  let slow = null;
+  let timer = 0;
+  /** @type {Position} */
+  let shown;
+
+  function trackSending() {
+    if (feed.sending === sending) return;
+    sending = feed.sending;
+    slow = null;
+    clearTimeout(timer);
+    if (!sending) return;
+    timer = setTimeout(() => {
+      slow = sending;
+      draw(shown);
+    }, QUIET_MS);
+  }
+
+  /** @param {Position} position */
+  function detailText(position) {
+    const { ply, outcome, you, turn, rules } = feed.state;
+    const isPast = position.ply < ply;
+    if (outcome && !isPast) return endingText(feed.state);
+    if (slow) return `${cellText(slow)} is played as soon as it reaches the server.`;
+    const isFirstTurn = you !== null && you === turn && ply <= rules.blocks && !isPast;
+    return isFirstTurn && position.planes.length === 0 ? taskText(position) : progressText(position, isPast);
+  }
 
   /** @param {Position} position The one on the board. */
   function draw(position) {
-    const { players, ply, outcome, you, turn, rules } = feed.state;
-    const text = headline(feed);
-    const isPast = position.ply < ply;
+    const { players, ply, outcome } = feed.state;
+    shown = position;
+    trackSending();
+    const text = slow && !outcome ? "Sending your move…" : headline(feed);
     update(heading, text);
-    const isFirstTurn = you !== null && you === turn && ply <= rules.blocks && !isPast;
-    if (outcome && !isPast) update(detail, endingText(feed.state));
-    else
-      update(detail, isFirstTurn && position.planes.length === 0 ? taskText(position) : progressText(position, isPast));
+    update(detail, detailText(position));
+    if (ply > faultPly || outcome) fault.textContent = "";
     document.title = `${text} · ${SIDES.map((side) => players[side]?.name ?? "?").join(" vs ")} · Angel`;
     if (!feed.isWhole || (ply === spokenPly && text === spokenHeading)) return;
     const from = Math.max(spokenPly, ply - SPOKEN);
     const plies = Array.from({ length: ply - from }, (_, index) => plyText(feed.timeline.at(from + index + 1)));
     voice.append(h("span", {}, [...plies, `${text}.`, endingText(feed.state)].join(" ")));
     while (voice.childNodes.length > SPOKEN) voice.firstChild?.remove();
-    [spokenPly, spokenHeading, fault.textContent] = [ply, text, ""];
+    spokenPly = ply;
+    spokenHeading = text;
   }
 
   return {
     element: h("section", { class: "status", "aria-label": "Status" }, heading, detail, fault, voice),
     draw,
-    /** @param {string} text */
-    refuse: (text) => void (fault.textContent = text),
+    /**
+     * Says why a choice was not played.
+     * @param {string} text
+     * @param {number} ply The one that the choice was for.
+     */
+    refuse(text, ply = feed.state.ply) {
+      fault.textContent = text;
+      faultPly = ply;
+    },
   };
 }
 

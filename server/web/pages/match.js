@@ -3,6 +3,7 @@
 import { Board } from "../board/board.js";
 import { bots as houseBots, presets } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
+import { cellText } from "../lib/words.js";
 import { about } from "../match/about.js";
 import { actions } from "../match/actions.js";
 import { Feed } from "../match/feed.js";
@@ -13,6 +14,9 @@ import { review } from "../match/review.js";
 import { scrubber } from "../match/scrubber.js";
 import { seats } from "../match/seats.js";
 import { status } from "../match/status.js";
+import { tourLinks } from "../match/tour-links.js";
+
+/** @import { Cell } from "../lib/types.js" */
 
 /** @type {import("../lib/types.js").Page} */
 export default async function match(main, id) {
@@ -22,10 +26,7 @@ export default async function match(main, id) {
   const preset = games.find(({ name }) => name === feed.state.preset);
   const playhead = new Playhead(feed);
   const news = status(feed);
-  const board = new Board(feed.timeline.at(playhead.ply), (cell) => {
-    news.refuse("");
-    return feed.play(cell).catch(({ message }) => news.refuse(message));
-  });
+  const board = new Board(feed.timeline.at(playhead.ply), play, refuseSecondChoice);
   const replay = scrubber(feed, playhead);
   const thoughts = reasoning(feed, playhead, bots, draw);
   const lessons = review(feed, playhead, bots, {
@@ -39,9 +40,27 @@ export default async function match(main, id) {
   });
   const players = seats(feed);
   const choices = actions(feed, bots, preset);
-  const details = [thoughts, lessons, moveList(feed, playhead, lessons), about(feed, playhead, bots, preset)];
+  const details = [
+    tourLinks(feed),
+    thoughts,
+    lessons,
+    moveList(feed, playhead, lessons),
+    about(feed, playhead, bots, preset),
+  ];
   let lastPly = feed.state.ply;
   let queued = false;
+  let wasPlaying = false;
+
+  /** @param {Cell} cell */
+  function play(cell) {
+    news.refuse("");
+    return feed.play(cell).catch(({ message }) => news.refuse(message));
+  }
+
+  /** @param {Cell} cell @param {Cell} sent */
+  function refuseSecondChoice(cell, sent) {
+    news.refuse(`${cellText(cell)} was not played: ${cellText(sent)} was already on its way.`, feed.state.ply + 1);
+  }
 
   function render() {
     const { you, turn, ply, status: stage } = feed.state;
@@ -52,6 +71,9 @@ export default async function match(main, id) {
     const layers = [...thoughts.layers(), ...lessons.layers()];
     board.show({ position, mover, layers }, stage === "playing" ? you : null);
     for (const part of [news, players, choices, replay, ...details]) part.draw(position);
+    const isPlaying = Boolean(you) && stage === "playing";
+    if (isPlaying && !wasPlaying) board.focus();
+    wasPlaying = isPlaying;
   }
 
   /** A player sees each change at once. A watcher may be sent thousands a second, and sees them in batches. */
@@ -64,13 +86,9 @@ export default async function match(main, id) {
   playhead.onChange = render;
   feed.onChange = () => {
     // A player who is looking back is brought to the present when the turn comes.
-    if (
-      feed.state.you &&
-      feed.state.you === feed.state.turn &&
-      feed.state.ply !== lastPly &&
-      playhead.ply < playhead.end
-    )
-      playhead.seek(Infinity);
+    const { you, turn, ply } = feed.state;
+    const hasTurnCome = Boolean(you) && you === turn && ply !== lastPly;
+    if (hasTurnCome && playhead.ply < playhead.end) playhead.seek(Infinity);
     draw();
   };
   fill(
@@ -85,5 +103,4 @@ export default async function match(main, id) {
   );
   render();
   if (new URLSearchParams(location.search).has("autoplay")) playhead.togglePlaying();
-  if (feed.state.you && feed.state.status === "playing") board.focus();
 }

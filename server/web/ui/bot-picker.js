@@ -36,18 +36,26 @@ export function botOptions(bots) {
   );
 }
 
+/** The best general player of a side that takes the rules. @param {Bot[]} bots @param {Side} side */
+export function strongest(bots, side) {
+  const hasMaster = bots.some(({ name, fit }) => name === `master-${side}` && fit !== "declines");
+  return hasMaster ? `master-${side}` : `sharp-${side}`;
+}
+
 /**
  * @param {string} label
- * @param {{ chosen?: string, fromOpening?: boolean }} wishes
+ * @param {object} wishes
+ * @param {(string | null | undefined)[]} [wishes.wanted] Whichever side is offered, the first of these that plays it.
+ * @param {boolean} [wishes.fromOpening]
  */
-export function botPicker(label, { chosen, fromOpening = false } = {}) {
+export function botPicker(label, { wanted = [], fromOpening = false } = {}) {
   /** @type {Bot[]} */
   let offered = [];
   const select = h("select", { onchange: choose });
   const about = h("p", { class: "muted" });
 
   function choose() {
-    chosen = select.value;
+    wanted = [select.value, ...wanted];
     describe();
   }
 
@@ -65,12 +73,12 @@ export function botPicker(label, { chosen, fromOpening = false } = {}) {
      */
     offer(bots, side) {
       // A ladder that cannot play these rules is left out whole, unless one of its bots was asked for.
-      const isUseless = (/** @type {Bot} */ bot) => bot.level && bot.fit === "declines" && bot.name !== chosen;
+      const isUseless = (/** @type {Bot} */ bot) => bot.level && bot.fit === "declines" && !wanted.includes(bot.name);
       offered = bots.filter((bot) => bot.side === side && !isUseless(bot));
-      const wanted = offered.find(({ name }) => name === chosen);
+      const chosen = wanted.find((name) => offered.some((bot) => bot.name === name));
       const suited = offered.find(({ level }) => level === levelReached(otherSide(side)));
       fill(select, botOptions(offered));
-      select.value = (wanted ?? suited)?.name ?? `casual-${side}`;
+      select.value = chosen ?? suited?.name ?? `casual-${side}`;
       describe();
     },
   };

@@ -2,15 +2,14 @@
 
 import { bots, presets } from "../lib/api.js";
 import { field, h, segmented } from "../lib/dom.js";
-import { enterMatch, go, matchPath } from "../lib/links.js";
-import { socket } from "../lib/socket.js";
+import { enterMatch } from "../lib/links.js";
 import { remember } from "../lib/storage.js";
 import { otherSide, SIDES } from "../lib/words.js";
 import { botPicker } from "./bot-picker.js";
 import { openDialog } from "./dialog.js";
 import { clockForm, rulesForm } from "./rules-form.js";
 
-/** @import { Bot, Cell, Rules, Side } from "../lib/types.js" */
+/** @import { Bot, Rules, Side } from "../lib/types.js" */
 
 const OPPONENTS = [
   ["house", "House bot"],
@@ -38,6 +37,7 @@ export const playHouse = (house, preset) => enterMatch({ type: "create", rules: 
  * @param {Side} [wishes.side]
  * @param {"house" | "link" | "anyone" | "player"} [wishes.opponent]
  * @param {string} [wishes.name] The house bot's or the player's.
+ * @param {string[]} [wishes.rivals] A house bot for each side, for whichever the player leaves.
  * @param {{ match: string, ply: number, rules: Rules }} [wishes.from] A position to begin from.
  */
 export async function openNewMatch(wishes = {}) {
@@ -53,7 +53,7 @@ export async function openNewMatch(wishes = {}) {
   );
   const opponent = segmented("Opponent", OPPONENTS, wishes.opponent ?? "house");
   const game = from ? { element: null, read: () => from.rules } : rulesForm(await presets(), preset);
-  const bot = botPicker("Bot", { chosen: wishes.name, fromOpening: Boolean(from?.ply) });
+  const bot = botPicker("Bot", { wanted: wishes.rivals ?? [wishes.name], fromOpening: Boolean(from?.ply) });
   const name = h("input", {
     required: true,
     value: wishes.opponent === "player" && wishes.name,
@@ -101,12 +101,9 @@ export const exhibitionKey = "exhibition";
  * Sets two house bots against each other, and goes to watch.
  * @param {Rules | string} rules
  * @param {{ angel: string, devil: string, pace_ms: number }} exhibition
- * @param {Cell[]} [opening] It is played back from its start.
  */
-export async function exhibit(rules, exhibition, opening) {
-  const { match } = await socket.request({ type: "create", rules, exhibition, opening });
-  remember(exhibitionKey, match);
-  go(matchPath(match) + (opening ? "?ply=0&autoplay" : ""));
+function exhibit(rules, exhibition) {
+  return enterMatch({ type: "create", rules, exhibition }, { onAnswer: (match) => remember(exhibitionKey, match) });
 }
 
 export async function openExhibition() {
