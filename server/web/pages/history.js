@@ -1,81 +1,81 @@
 // Stored matches, filtered. The address holds the filters, so that a search can be linked to.
 
-import { apiUrl, presets } from "../lib/api.js";
-import { field, fill, h, options } from "../lib/dom.js";
-import { SIDES } from "../lib/words.js";
+import { filterForm } from "../history/filters.js";
+import { apiUrl, glance, presets } from "../lib/api.js";
+import { fill, h } from "../lib/dom.js";
+import { queryText } from "../lib/links.js";
+import { socket } from "../lib/socket.js";
 import { matchPages } from "../ui/match-pages.js";
 
-const REASONS = [
-  "escaped",
-  "survived",
-  "confined",
-  "trapped",
-  "resigned",
-  "timeout",
-  "forfeit",
-  "adjudicated",
-  "aborted",
-];
 const EXPORTS = [
   ["jsonl", "JSON Lines"],
   ["csv", "CSV of matches"],
   ["plies-csv", "CSV of plies"],
 ];
-
-/** @param {string[]} values */
-const oneOf = (values) => h("select", {}, options([["", "any"], ...values.map((value) => [value, value])]));
-
-const text = () => h("input", { type: "search", autocapitalize: "off", spellcheck: "false" });
+/** The pause in typing after which to search. */
+const TYPING_MS = 300;
 
 /** @type {import("../lib/types.js").Page} */
 export default async function historyPage(main) {
-  const controls = {
-    player: text(),
-    opponent: text(),
-    side: oneOf(SIDES),
-    preset: oneOf((await presets()).map(({ name }) => name)),
-    winner: oneOf(SIDES),
-    reason: oneOf(REASONS),
-    status: oneOf(["waiting", "playing", "ended"]),
-    since: h("input", { type: "date" }),
-    until: h("input", { type: "date" }),
-    contest: text(),
-  };
-  /** @type {Record<string, string>} */
-  const labels = { side: "Player's side", since: "From (UTC)", until: "To (UTC)", contest: "Contest id" };
-  const linked = new URLSearchParams(location.search);
-  const fields = Object.entries(controls).map(([name, control]) => {
-    control.value = linked.get(name) ?? "";
-    return field(labels[name] ?? name[0].toUpperCase() + name.slice(1), control);
-  });
-  const exports = h("p", { class: "row exports" });
+  const [games, { contests }] = await Promise.all([presets(), glance("contests")]);
+  const form = filterForm(games, contests);
+  const dropped = form.load(new URLSearchParams(location.search));
+  const warning = h("p", { class: "fault", role: "alert" }, droppedText(dropped));
+  const mine = h("button", { type: "button", onclick: toggleMine }, "My matches");
+  const links = EXPORTS.map(([, label]) => h("a", { download: "" }, label));
   const results = matchPages();
-  let searched = /** @type {string | null} */ (null);
+  /** @type {string | null} */
+  let searched = null;
+  let typing = 0;
 
-  function search() {
-    // These two are about the player, and mean nothing without one.
-    controls.opponent.disabled = controls.side.disabled = !controls.player.value.trim();
-    const given = Object.entries(controls).filter(([, { value, disabled }]) => value.trim() && !disabled);
-    const filters = Object.fromEntries(given.map(([name, { value }]) => [name, value.trim()]));
-    const query = String(new URLSearchParams(filters));
-    if (query === searched) return;
-    searched = query;
-    history.replaceState(null, "", location.pathname + (query && `?${query}`));
-    const links = EXPORTS.map(([format, label]) =>
-      h("a", { href: apiUrl("export", { ...filters, format }), download: "" }, label),
-    );
-    fill(exports, h("span", { class: "muted" }, "Export the public ones:"), links);
-    results.show(filters);
+  const asked = () => ({ ...form.read(), names: "part" });
+  const isMine = () => form.player.value === socket.player?.name;
+
+  /** The links change in place and at once, so that a click that ends the typing already has the new filters. */
+  function drawControls() {
+    const filters = asked();
+    EXPORTS.forEach(([format], index) => (links[index].href = apiUrl("export", { ...filters, format })));
+    mine.hidden = !socket.player;
+    mine.setAttribute("aria-pressed", String(isMine()));
   }
 
-  controls.player.addEventListener("input", () => (controls.opponent.disabled = controls.side.disabled = false));
-  const form = h("div", { class: "fields", role: "search", onchange: search }, fields);
-  const filters = h(
-    "details",
-    { class: "filters", open: matchMedia("(min-width: 761px)").matches || location.search !== "" },
-    h("summary", {}, "Filters"),
-    form,
+  function search() {
+    clearTimeout(typing);
+    drawControls();
+    const query = queryText(new URLSearchParams(form.read()));
+    if (query === searched) return;
+    if (searched !== null) warning.textContent = "";
+    searched = query;
+    history.replaceState(null, "", location.pathname + (query && `?${query}`));
+    results.show(asked());
+  }
+
+  function toggleMine() {
+    form.player.value = isMine() ? "" : (socket.player?.name ?? "");
+    search();
+  }
+
+  form.element.addEventListener("change", search);
+  form.element.addEventListener("input", () => {
+    drawControls();
+    clearTimeout(typing);
+    typing = setTimeout(search, TYPING_MS);
+  });
+  for (const type of /** @type {const} */ (["welcome", "renamed", "online"])) socket.on(type, drawControls);
+
+  const isOpen = matchMedia("(min-width: 761px)").matches || location.search !== "";
+  const exports = h("p", { class: "row exports" }, h("span", { class: "muted" }, "Export the public ones:"), links);
+  fill(
+    main,
+    h("div", { class: "row heading" }, h("h1", {}, "History"), mine),
+    h("details", { class: "filters", open: isOpen }, h("summary", {}, "Filters"), form.element),
+    // The links stand above the list, whose length would move them from under the pointer.
+    h("div", { class: "stack tight" }, exports, warning, results.element),
   );
-  fill(main, h("h1", {}, "History"), filters, h("div", { class: "stack" }, results.element, exports));
   search();
+}
+
+/** @param {string[]} parts */
+function droppedText(parts) {
+  return parts.length > 0 && `Not understood, and so left out of this search: ${parts.join(", ")}`;
 }
