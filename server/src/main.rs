@@ -12,6 +12,10 @@ use tokio::runtime::{Builder, Runtime};
 
 use logging::Logging;
 
+/// A move makes a dozen small allocations, for which this is quicker than the C library's.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Hosts matches of Conway's Angel Problem. With no command, it serves.
 #[derive(Parser)]
 #[command(version, about, long_about = None, mut_args = Config::ignore_empty_variable)]

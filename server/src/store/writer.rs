@@ -15,6 +15,9 @@ use crate::metrics::Metrics;
 
 /// How many writes may wait, and so the largest batch.
 pub(super) const QUEUE: usize = 1024;
+/// How many matches announce their moves before the next ones do. Their messages are then sent while they are still in
+/// the processor's cache.
+const RELEASED_AT_ONCE: usize = 32;
 const RETRY: Duration = Duration::from_millis(500);
 
 /// Statements that run inside a commit.
@@ -117,8 +120,11 @@ impl Writer {
             return Err(error);
         }
         self.metrics.commits.observe(began.elapsed());
-        for write in batch.drain(..) {
+        for (released, write) in (1_usize..).zip(batch.drain(..)) {
             let _ = write.done.send(());
+            if released.is_multiple_of(RELEASED_AT_ONCE) {
+                tokio::task::yield_now().await;
+            }
         }
         Ok(())
     }
