@@ -121,3 +121,11 @@ async fn a_room_that_panics_is_resumed_from_the_store() {
     assert_eq!(rig.outcome(id).await, Outcome::won(Side::Angel, Reason::Survived));
     assert_eq!(rig.ports.metrics.room_panics.get(), 1);
 }
+
+#[tokio::test]
+async fn a_light_bot_moves_while_heavy_ones_have_all_the_space_for_thinking() {
+    let rig = Rig::new().await;
+    let _all_of_it = rig.ports.memory.for_thinking(Owner::Contest(Uuid::nil()), usize::MAX).await;
+    let id = rig.start(Clock::default(), || Cell::new(1, 1)).await;
+    assert_eq!(rig.outcome(id).await, Outcome::won(Side::Angel, Reason::Survived));
+}

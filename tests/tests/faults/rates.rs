@@ -39,9 +39,12 @@ async fn requests_are_limited_but_never_a_legal_move() {
         answers
     };
     exhaust(9990, "requests from this address", async || after_pings("ping", json!({})).await).await;
-    // A move for a match that is not being played is a request like any other.
+    // A move for a match that is not being played, or is another's, is a request like any other.
     let stray = json!({ "match": Uuid::nil(), "ply": 0, "at": cell(0) });
     exhaust(0, "requests from this address", async || vec![after_pings("move", stray.clone()).await.remove(0)]).await;
+    let meddling = json!({ "match": table.id, "ply": 0, "at": cell(0) });
+    exhaust(0, "requests from this address", async || vec![after_pings("move", meddling.clone()).await.remove(0)])
+        .await;
     play(&mut table, 0..300, &ledger).await;
     ledger.verify(&mut server).await;
 }

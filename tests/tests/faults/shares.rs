@@ -4,7 +4,7 @@ use angel_tests::{Server, Setup};
 use reqwest::Method;
 use serde_json::{Value, json};
 
-use crate::steps::{about, assert_refused, cell, eventually, granted, metric};
+use crate::steps::{about, assert_refused, cell, eventually, granted, id_of, metric};
 
 #[tokio::test]
 async fn a_seek_passes_an_open_match_whose_maker_has_left() {
@@ -65,13 +65,31 @@ async fn long_matches_cannot_take_the_memory_of_short_ones() {
     granted(&mut ada, "create", copy).await;
 }
 
-/// The processor time of the bots' threads, in clock ticks.
+/// The processor time of one pool's threads, in clock ticks.
 #[cfg(target_os = "linux")]
-fn bot_ticks(server: &Server) -> u64 {
+fn ticks(server: &Server, pool: &str) -> u64 {
     let threads = std::fs::read_dir(format!("/proc/{}/task", server.pid().as_raw_nonzero())).unwrap();
     let stats = threads.filter_map(|thread| std::fs::read_to_string(thread.ok()?.path().join("stat")).ok());
-    let ticks = |stat: String| stat.split_once("(bot) ")?.1.split(' ').nth(11)?.parse::<u64>().ok();
+    let ticks = |stat: String| stat.split_once(&format!("({pool}) "))?.1.split(' ').nth(11)?.parse::<u64>().ok();
     stats.filter_map(ticks).sum()
+}
+
+#[cfg(target_os = "linux")]
+async fn until_idle(server: &Server, pool: &str) {
+    eventually("the pool is idle", async || {
+        let before = ticks(server, pool);
+        tokio::time::sleep(std::time::Duration::from_millis(300)).await;
+        ticks(server, pool) == before
+    })
+    .await;
+}
+
+/// A match in which the house's first move takes many seconds.
+#[cfg(target_os = "linux")]
+fn costly_match() -> Value {
+    let mut opening: Vec<Value> = (1..=499).map(|x| json!([x, 3])).collect();
+    opening.extend((0..=500).map(|n| json!([501, 10 + 2 * n])));
+    json!({ "rules": { "blocks": 1000, "rounds": 900 }, "opponent": { "house": "wastlund" }, "opening": opening })
 }
 
 #[cfg(target_os = "linux")]
@@ -79,13 +97,9 @@ fn bot_ticks(server: &Server) -> u64 {
 async fn costly_house_games_hold_up_no_other_and_stop_when_they_are_aborted() {
     let server = Server::on_sqlite();
     let (mut greedy, mut modest) = (server.guest().await, server.guest().await);
-    let mut opening: Vec<Value> = (1..=499).map(|x| json!([x, 3])).collect();
-    opening.extend((0..=500).map(|n| json!([501, 10 + 2 * n])));
-    let costly =
-        json!({ "rules": { "blocks": 1000, "rounds": 900 }, "opponent": { "house": "wastlund" }, "opening": opening });
     let mut games = Vec::new();
     for _ in 0..16 {
-        games.push(granted(&mut greedy, "create", costly.clone()).await);
+        games.push(granted(&mut greedy, "create", costly_match()).await);
     }
     granted(&mut modest, "create", json!({ "opponent": { "house": "random-devil" } })).await;
     modest.expect(json!({ "type": "moved" })).await;
@@ -93,10 +107,22 @@ async fn costly_house_games_hold_up_no_other_and_stop_when_they_are_aborted() {
         greedy.ask("abort", about(game)).await;
     }
     assert!(greedy.unread.iter().filter(|message| message["type"] == "moved").count() < games.len());
-    eventually("the bots are idle", async || {
-        let before = bot_ticks(&server);
-        tokio::time::sleep(std::time::Duration::from_millis(300)).await;
-        bot_ticks(&server) == before
-    })
-    .await;
+    until_idle(&server, "bot").await;
+}
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn a_request_that_is_abandoned_stops_its_work() {
+    let server = Server::on_sqlite();
+    let mut greedy = server.guest().await;
+    let game = granted(&mut greedy, "create", costly_match()).await;
+    greedy.ask("abort", about(&game)).await;
+    let reasoning = format!("/api/v1/matches/{}/reasoning?side=angel&ply=1000", id_of(&game));
+    tokio::select! {
+        answer = server.get(&reasoning) => panic!("it is too easy: {answer:.200?}"),
+        () = eventually("the work has begun", async || ticks(&server, "study") >= 5) => {}
+    }
+    let abandoned_at = ticks(&server, "study");
+    until_idle(&server, "study").await;
+    assert!(ticks(&server, "study") < abandoned_at + 100, "it worked on for a second");
 }
