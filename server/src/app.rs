@@ -93,6 +93,7 @@ impl App {
         let sockets = Sockets {
             services: Arc::new(services),
             access: access.clone(),
+            memory: memory.clone(),
             tasks: tasks.clone(),
             ping_interval: Duration::from_secs(config.ping_seconds),
         };

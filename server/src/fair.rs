@@ -5,6 +5,7 @@ use std::collections::{HashMap, VecDeque};
 use std::net::IpAddr;
 use std::sync::Arc;
 
+use axum::body::Bytes;
 use parking_lot::Mutex;
 use tokio::sync::oneshot;
 use uuid::Uuid;
@@ -139,7 +140,24 @@ impl State {
     }
 }
 
+/// Some bytes, and the permit that they were counted by.
+struct Covered<T> {
+    bytes: T,
+    _permit: Permit,
+}
+
+impl<T: AsRef<[u8]>> AsRef<[u8]> for Covered<T> {
+    fn as_ref(&self) -> &[u8] {
+        self.bytes.as_ref()
+    }
+}
+
 impl Permit {
+    /// Keeps the permit for as long as any part of these bytes is yet to be sent.
+    pub(crate) fn cover(self, bytes: impl AsRef<[u8]> + Send + 'static) -> Bytes {
+        Bytes::from_owner(Covered { bytes, _permit: self })
+    }
+
     /// Gives back all but `units`.
     pub(crate) fn shrink_to(&mut self, units: usize) {
         if units < self.units {

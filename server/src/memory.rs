@@ -24,8 +24,10 @@ pub(crate) struct Memory {
     rebuilding: Semaphore,
     /// They have an eighth for what they keep between moves.
     strategies: Semaphore,
-    /// Copies of matches, and HTTP answers that are not yet sent, have an eighth.
+    /// Copies of matches, and HTTP answers that are not yet sent, have a sixteenth.
     reading: Semaphore,
+    /// Long answers that wait on a socket have a sixteenth.
+    answers: Semaphore,
     eighth: usize,
 }
 
@@ -44,7 +46,8 @@ impl Memory {
             thinking: Semaphore::new(eighth / 2 * 3, eighth / 4 * 3),
             rebuilding: Semaphore::new(eighth / 2, eighth / 4),
             strategies: Semaphore::new(eighth, eighth / 4),
-            reading: Semaphore::new(eighth, eighth / 4),
+            reading: Semaphore::new(eighth / 2, eighth / 8),
+            answers: Semaphore::new(eighth / 2, eighth / 8),
             eighth,
         }
     }
@@ -52,6 +55,11 @@ impl Memory {
     /// Waits for space to hold a copy of a match, or an HTTP answer until it is sent. Hold no other permit while waiting.
     pub(crate) async fn for_reading(&self, owner: Owner, bytes: usize) -> Permit {
         self.reading.acquire(owner, unless_small(bytes)).await
+    }
+
+    /// Space for an answer until its socket has taken it, if there is any now.
+    pub(crate) fn for_answer(&self, owner: Owner, bytes: usize) -> Option<Permit> {
+        self.answers.acquire(owner, bytes).now_or_never()
     }
 
     /// Waits for space for a house bot to choose a move in.

@@ -16,7 +16,7 @@ use uuid::Uuid;
 
 pub(crate) use crate::store::NodeId;
 pub(crate) use link::Marks;
-pub(crate) use outbox::{Closing, Due, MAX_BYTES, Outbox};
+pub(crate) use outbox::{Closing, Outbox};
 pub(crate) use peers::{Packet, Peers, Sync};
 pub(crate) use post::Post;
 use routes::Routes;
@@ -145,7 +145,7 @@ impl Bus {
             return self.peers.send(id.node, &Delivery::Send(id, Post { text: post.text_for(id), answer: None }));
         }
         if let Some(outbox) = self.routes.read().outbox(id) {
-            outbox.push(post.text_for(id));
+            outbox.push_answer(post.text_for(id));
         }
     }
 

@@ -1,7 +1,7 @@
 //! An encoded message.
 
-use axum::extract::ws::Utf8Bytes;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use tokio_tungstenite::tungstenite::Utf8Bytes;
 
 use super::{ConnectionId, NodeId};
 

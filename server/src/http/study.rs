@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use angel_bots::Meter;
 use angel_protocol::{Code, Match, Record, Refusal, Summary};
-use axum::body::Bytes;
 use axum::extract::FromRequestParts;
 use axum::http::header::CONTENT_TYPE;
 use axum::http::request::Parts;
@@ -45,12 +44,6 @@ pub(super) struct Moment {
 }
 
 struct CallOffOnDrop(Meter);
-
-/// A body that keeps its share of the memory budget until it has been sent.
-struct Unsent {
-    body: Vec<u8>,
-    _permit: Permit,
-}
 
 impl FromRequestParts<Services> for Study {
     type Rejection = Failure;
@@ -118,15 +111,9 @@ impl Drop for CallOffOnDrop {
     }
 }
 
-impl AsRef<[u8]> for Unsent {
-    fn as_ref(&self) -> &[u8] {
-        &self.body
-    }
-}
-
 fn respond(media: &'static str, body: Vec<u8>, mut permit: Permit) -> Response {
     permit.shrink_to(body.capacity());
-    ([(CONTENT_TYPE, media)], Bytes::from_owner(Unsent { body, _permit: permit })).into_response()
+    ([(CONTENT_TYPE, media)], permit.cover(body)).into_response()
 }
 
 pub(super) fn encode(answer: &impl Serialize) -> Vec<u8> {

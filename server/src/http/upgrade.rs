@@ -2,10 +2,8 @@
 
 use std::sync::Arc;
 
-use angel_protocol::Code;
 use axum::Extension;
-use axum::extract::ws::rejection::WebSocketUpgradeRejection;
-use axum::extract::{State, WebSocketUpgrade};
+use axum::extract::{Request, State};
 use axum::response::Response;
 
 use super::extract::Client;
@@ -13,7 +11,7 @@ use super::{Answer, Route, Routes};
 use crate::accept::Peer;
 use crate::config::Config;
 use crate::limits::Limits;
-use crate::socket::Sockets;
+use crate::socket::{Handshake, Sockets};
 
 pub(super) fn routes(api: &mut Routes) {
     api.add(Route::get("/ws", "The WebSocket; schema.json describes its messages"), upgrade);
@@ -26,13 +24,13 @@ async fn upgrade(
     State(limits): State<Arc<Limits>>,
     Extension(peer): Extension<Peer>,
     Client(address): Client,
-    upgrade: Result<WebSocketUpgrade, WebSocketUpgradeRejection>,
+    request: Request,
 ) -> Answer<Response> {
-    let upgrade = upgrade.map_err(|why| Code::BadMessage.because(format!("this route is a WebSocket: {why}")))?;
+    let handshake = Handshake::check(request)?;
     // Behind a proxy, only now is it known whose connection this is.
     let mut place = None;
     if config.trusts(peer.address) {
         place = Some(limits.connections_per_address.enter(address)?);
     }
-    Ok(sockets.accept(upgrade, address, (peer.admission?, place)))
+    Ok(sockets.accept(handshake, address, (peer.admission?, place)))
 }

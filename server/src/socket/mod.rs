@@ -1,6 +1,7 @@
 //! WebSockets. Each connection has a [`reader`], which has its requests served by a [`session`], and a [`writer`],
 //! which sends what the bus puts in its outbox. They are a task each, so that a message to send does not wake the reader.
 
+mod handshake;
 mod queue;
 mod reader;
 mod session;
@@ -12,22 +13,24 @@ use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 use std::time::Duration;
 
-use axum::extract::ws::{WebSocket, WebSocketUpgrade};
 use axum::response::Response;
-use futures_util::stream::SplitStream;
 use futures_util::{FutureExt, StreamExt};
+use tokio::net::tcp::OwnedWriteHalf;
 use tokio::task::JoinHandle;
 use tokio::time::{sleep, timeout};
 
 use crate::access::Access;
-use crate::bus::{self, Closing, Outbox};
+use crate::bus::{Closing, Outbox};
+use crate::fair::Owner;
+use crate::memory::Memory;
 use crate::tasks::Tasks;
+pub(crate) use handshake::Handshake;
+use handshake::Incoming;
 use reader::Reader;
 pub(crate) use session::Services;
 use session::Session;
 pub(crate) use throttle::Throttle;
 
-const MAX_MESSAGE_BYTES: usize = 64 << 10;
 /// How long a peer that is not reading has to collect the reason for its closing.
 const WRITE_TIMEOUT: Duration = Duration::from_secs(30);
 /// How long the closing handshake may take after that.
@@ -36,6 +39,7 @@ const CLOSE_TIMEOUT: Duration = Duration::from_secs(1);
 pub(crate) struct Sockets {
     pub(crate) services: Arc<Services>,
     pub(crate) access: Arc<Access>,
+    pub(crate) memory: Arc<Memory>,
     pub(crate) tasks: Tasks,
     pub(crate) ping_interval: Duration,
 }
@@ -44,31 +48,28 @@ impl Sockets {
     /// Answers a handshake that was admitted, and serves the connection to its end. It keeps `held` until then.
     pub(crate) fn accept(
         self: Arc<Self>,
-        upgrade: WebSocketUpgrade,
+        handshake: Handshake,
         address: IpAddr,
         held: impl Send + 'static,
     ) -> Response {
-        // The read buffer is resident in every idle connection, so it is small.
-        let upgrade = upgrade.read_buffer_size(1024).write_buffer_size(4096);
-        // Answers to a peer's pings bypass the outbox, and would pile up here if it never read them.
-        let upgrade = upgrade.max_write_buffer_size(bus::MAX_BYTES);
-        let upgrade = upgrade.max_message_size(MAX_MESSAGE_BYTES).max_frame_size(MAX_MESSAGE_BYTES);
         let admitted_by = self.access.join_code();
-        upgrade.on_upgrade(async move |socket| {
-            let session = Session::connect(self.services.clone(), address);
+        tokio::spawn(async move {
+            let Some((stream, socket)) = handshake::complete(handshake.upgrade).await else { return };
+            let outbox = Outbox::new(self.memory.clone(), Owner::Address(address));
+            let session = Session::connect(self.services.clone(), address, outbox);
             // What closed the other sockets during the handshake closes this one too.
             if self.tasks.stop.is_cancelled() {
                 session.outbox.close(Closing::Stopping);
             } else if self.access.join_code().is_some_and(|code| Some(code) != admitted_by) {
                 session.outbox.close(Closing::JoinCode);
             }
-            self.serve(socket, session, held);
-        })
+            self.serve(stream, socket, session, held);
+        });
+        handshake.response
     }
 
-    fn serve(&self, socket: WebSocket, session: Session, held: impl Send + 'static) {
-        let (sink, mut stream) = socket.split();
-        let writer = tokio::spawn(writer::write(sink, session.outbox.clone()));
+    fn serve(&self, mut stream: Incoming, socket: OwnedWriteHalf, session: Session, held: impl Send + 'static) {
+        let writer = tokio::spawn(writer::write(socket, session.outbox.clone()));
         self.tasks.tracker.spawn(async move {
             if AssertUnwindSafe(Reader::new(&session).read(&mut stream)).catch_unwind().await.is_err() {
                 tracing::error!("a connection's task panicked, and the connection is closed");
@@ -98,7 +99,7 @@ impl Sockets {
 }
 
 /// Finishes the closing handshake. Closing over unread bytes resets the connection, which could lose the close frame.
-async fn hang_up(mut writer: JoinHandle<()>, mut stream: SplitStream<WebSocket>, outbox: &Outbox) {
+async fn hang_up(mut writer: JoinHandle<()>, mut stream: Incoming, outbox: &Outbox) {
     if timeout(WRITE_TIMEOUT, &mut writer).await.is_err() {
         return writer.abort();
     }
@@ -106,7 +107,7 @@ async fn hang_up(mut writer: JoinHandle<()>, mut stream: SplitStream<WebSocket>,
         // Nothing can be read after an error.
         return sleep(CLOSE_TIMEOUT).await;
     }
-    // Reading on takes the peer's close frame or, if that came first, sends the answer to it.
+    // The stream ends with the peer's close frame.
     let drain = async { while let Some(Ok(_)) = stream.next().await {} };
     let _ = timeout(CLOSE_TIMEOUT, drain).await;
 }

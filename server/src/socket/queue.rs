@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use angel_protocol::Refusal;
 use angel_protocol::request::{self, Move, Request, RequestId};
-use axum::extract::ws::Utf8Bytes;
 use serde::Deserialize;
+use tokio_tungstenite::tungstenite::Utf8Bytes;
 use uuid::Uuid;
 
 /// A longer message is decoded on a pool. Only an opening makes an honest one so long.

@@ -1,19 +1,17 @@
 //! The half of a connection that reads. It has one job served at a time, and reads on meanwhile, so that a move is
 //! stamped when it arrives and goes straight to its room, past whatever waits that is not about the same match.
 
-use std::error::Error as _;
 use std::future::poll_fn;
 use std::task::{Context, Poll, ready};
 
 use angel_protocol::Code;
-use axum::extract::ws::{Message as Frame, WebSocket};
 use futures_util::StreamExt;
 use futures_util::future::BoxFuture;
-use futures_util::stream::SplitStream;
-use tokio_tungstenite::tungstenite::Error;
 use tokio_tungstenite::tungstenite::error::ProtocolError;
+use tokio_tungstenite::tungstenite::{Error, Message as Frame};
 use uuid::Uuid;
 
+use super::handshake::Incoming;
 use super::queue::{Job, Queue};
 use super::session::Session;
 use crate::bus::Closing;
@@ -44,7 +42,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads until either end closes.
-    pub(super) async fn read(&mut self, stream: &mut SplitStream<WebSocket>) {
+    pub(super) async fn read(&mut self, stream: &mut Incoming) {
         loop {
             if self.serving.is_none() {
                 self.serving = self.queue.pop_front().map(|job| self.serve(job));
@@ -62,7 +60,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn poll_next(&mut self, stream: &mut SplitStream<WebSocket>, context: &mut Context) -> Poll<Next> {
+    fn poll_next(&mut self, stream: &mut Incoming, context: &mut Context) -> Poll<Next> {
         if let Some(serving) = &mut self.serving
             && let Poll::Ready(to_show) = serving.done.as_mut().poll(context)
         {
@@ -88,8 +86,9 @@ impl<'a> Reader<'a> {
             Frame::Binary(_) => {
                 self.queue.push_back(Job::refusal(Code::BadMessage.because("messages are text, not binary")));
             }
-            Frame::Close(_) => self.session.outbox.close(Closing::ByPeer),
-            Frame::Ping(_) | Frame::Pong(_) => {}
+            Frame::Ping(payload) => self.session.outbox.answer_ping(payload),
+            Frame::Close(frame) => self.session.outbox.answer_close(frame),
+            Frame::Pong(_) | Frame::Frame(_) => {}
         }
     }
 
@@ -137,8 +136,7 @@ impl<'a> Reader<'a> {
 }
 
 #[expect(clippy::wildcard_enum_match_arm, reason = "any other error means that the connection is broken")]
-fn closing_for(error: &axum::Error) -> Closing {
-    let Some(error) = error.source().and_then(|source| source.downcast_ref()) else { return Closing::ByPeer };
+fn closing_for(error: &Error) -> Closing {
     match error {
         Error::Capacity(_) => Closing::TooBig,
         Error::Utf8(_) => Closing::BadText,

@@ -53,8 +53,7 @@ pub(super) struct Session {
 }
 
 impl Session {
-    pub(super) fn connect(services: Arc<Services>, address: IpAddr) -> Session {
-        let outbox = Outbox::default();
+    pub(super) fn connect(services: Arc<Services>, address: IpAddr, outbox: Outbox) -> Session {
         Session {
             connection: services.bus.connect(outbox.clone()),
             services,

@@ -1,47 +1,61 @@
 //! The half of a connection that sends.
+//!
+//! It writes the frames itself. The library would copy each message into a buffer of the connection's own, which
+//! never shrinks, and would share a lock with the reader.
 
 use std::collections::VecDeque;
+use std::io;
 
-use axum::extract::ws::{CloseFrame, Message as Frame, WebSocket};
-use futures_util::SinkExt;
-use futures_util::stream::SplitSink;
+use tokio::io::{AsyncWrite, AsyncWriteExt, BufWriter};
+use tokio::net::tcp::OwnedWriteHalf;
+use tokio_tungstenite::tungstenite::protocol::CloseFrame;
+use tokio_tungstenite::tungstenite::protocol::frame::Frame;
 
-use crate::bus::{Closing, Due, Outbox};
+use crate::bus::{Closing, Outbox};
 
-type Sink = SplitSink<WebSocket, Frame>;
+/// Frames are gathered up to this size, so that `moved` and `your_turn` take one system call.
+const BUFFER_BYTES: usize = 1024;
+/// The longest header of a frame that is not masked.
+const HEADER_BYTES: usize = 10;
 
 /// Sends what comes into the outbox, until that is closed or the peer is gone.
-pub(super) async fn write(mut sink: Sink, outbox: Outbox) {
-    if write_until_closed(&mut sink, &outbox).await.is_err() {
+pub(super) async fn write(mut socket: OwnedWriteHalf, outbox: Outbox) {
+    if write_until_closed(&mut socket, &outbox).await.is_err() {
         outbox.close(Closing::ByPeer);
     }
+    // The connection stays open for the peer's close frame, until the reader drops it.
+    socket.forget();
 }
 
-async fn write_until_closed(sink: &mut Sink, outbox: &Outbox) -> Result<(), axum::Error> {
-    let mut messages = VecDeque::new();
+async fn write_until_closed(socket: &mut OwnedWriteHalf, outbox: &Outbox) -> io::Result<()> {
+    let mut frames = VecDeque::new();
     loop {
-        match outbox.due(&mut messages).await {
-            Due::Messages => {
-                while let Some(text) = messages.pop_front() {
-                    sink.feed(Frame::Text(text)).await?;
-                }
-                messages.shrink_to(16);
-            }
-            Due::Ping => sink.feed(Frame::Ping(Default::default())).await?,
-            Due::Close(closing) => {
-                if let Some(frame) = close_frame(closing) {
-                    sink.feed(Frame::Close(Some(frame))).await?;
-                }
-                return sink.close().await;
-            }
+        let closing = outbox.take_frames(&mut frames).await;
+        frames.extend(closing.and_then(close_frame));
+        // It lives for one batch, so that an idle connection has none.
+        let mut buffer = BufWriter::with_capacity(BUFFER_BYTES, &mut *socket);
+        while let Some(frame) = frames.pop_front() {
+            write_frame(&mut buffer, &frame).await?;
         }
-        sink.flush().await?;
+        buffer.flush().await?;
+        if closing.is_some() {
+            return Ok(());
+        }
+        frames.shrink_to(4);
     }
 }
 
-/// A peer that closes first gets its own code back, which the library sees to.
-fn close_frame(closing: Closing) -> Option<CloseFrame> {
-    let (code, reason) = match closing {
+async fn write_frame(socket: &mut (impl AsyncWrite + Unpin), frame: &Frame) -> io::Result<()> {
+    let length = frame.payload().len() as u64;
+    let mut header = [0; HEADER_BYTES];
+    frame.header().format(length, &mut header.as_mut_slice()).expect("any header fits");
+    socket.write_all(&header[..frame.header().len(length)]).await?;
+    socket.write_all(frame.payload()).await
+}
+
+/// A peer that closes first has had its answer from the reader.
+fn close_frame(closing: Closing) -> Option<Frame> {
+    let (code, reason): (u16, _) = match closing {
         Closing::ByPeer => return None,
         Closing::Silent => (1001, "no answer to pings; reconnect"),
         Closing::Stopping => (1001, "the server is stopping; reconnect"),
@@ -54,5 +68,5 @@ fn close_frame(closing: Closing) -> Option<CloseFrame> {
         Closing::Banned => (4001, "the host has banned this player"),
         Closing::JoinCode => (4001, "the host has changed the join code"),
     };
-    Some(CloseFrame { code, reason: reason.into() })
+    Some(Frame::close(Some(CloseFrame { code: code.into(), reason: reason.into() })))
 }

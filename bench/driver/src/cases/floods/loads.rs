@@ -77,14 +77,38 @@ pub(super) async fn bad_create(flooder: &Flooder) -> Result<()> {
 /// 16 connections repeat a `watch` of a match of 9,000 plies: a stored one and a live one in turn.
 pub(super) async fn watch(flooder: &Flooder) -> Result<()> {
     let stored = oldest_match(flooder).await?;
+    let (_creator, live) = long_live_match(flooder).await?;
+    let watches = [stored, live].map(|id| json!({"type": "watch", "id": 1, "match": id}).to_string());
+    repeat_on_sockets(flooder, &watches).await
+}
+
+/// 900 connections each `watch` a live match of 9,000 plies ten times, and read nothing.
+pub(super) async fn unread_states(flooder: &Flooder) -> Result<()> {
+    let (_creator, live) = long_live_match(flooder).await?;
+    let watch = json!({"type": "watch", "match": live}).to_string();
+    let mut sockets = Vec::new();
+    for _ in 0..900 {
+        sockets.push(Socket::open(&flooder.endpoint, angel::PATH).await?);
+    }
+    flooder.begin();
+    for socket in &mut sockets {
+        for _ in 0..10 {
+            // The server may have closed it.
+            flooder.count(socket.send(watch.as_str()).await.is_ok());
+        }
+    }
+    pending().await
+}
+
+/// A match of 9,000 plies that waits for a player, and its creator's connection.
+async fn long_live_match(flooder: &Flooder) -> Result<(Socket, String)> {
     let hits = (1..=9).flat_map(|x| [vec![[x, 2]; 1000], vec![[0, x % 2]]].concat());
     let create = json!({
         "type": "create", "rules": {"blocks": 1000, "hits": 1000, "rounds": 20}, "opening": hits.collect::<Vec<_>>(),
     });
-    let mut owner = angel::new_player(&flooder.endpoint).await?;
-    let live = id(&angel::ask(&mut owner, create, "state").await?, "match")?;
-    let watches = [stored, live].map(|id| json!({"type": "watch", "id": 1, "match": id}).to_string());
-    repeat_on_sockets(flooder, &watches).await
+    let mut creator = angel::new_player(&flooder.endpoint).await?;
+    let state = angel::ask(&mut creator, create, "state").await?;
+    Ok((creator, id(&state, "match")?))
 }
 
 /// 100 viewers reload a round robin of 64 entrants.

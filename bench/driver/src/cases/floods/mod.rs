@@ -27,7 +27,7 @@ const PEAK: &str = "peak MiB";
 const SERVED: &str = "served";
 const REFUSED: &str = "refused";
 
-/// A quarter of the default, so that a flood of a few seconds can reach it.
+/// A quarter of the default, so that a short flood can reach its shares.
 const BUDGET_MIB: u32 = 512;
 /// A probe that gets no answer counts as having taken this long.
 const PROBE_PATIENCE: Duration = Duration::from_secs(10);
@@ -59,6 +59,7 @@ const FLOODS: &[Flood] = &[
     Flood { name: "exhibitions", history: History::Empty, run: |it| Box::pin(loads::exhibitions(it)) },
     Flood { name: "cuts", history: History::Empty, run: |it| Box::pin(loads::thinking(it, 16)) },
     Flood { name: "unread", history: History::Plies(100_000), run: |it| Box::pin(loads::unread(it)) },
+    Flood { name: "unread-states", history: History::Empty, run: |it| Box::pin(loads::unread_states(it)) },
 ];
 
 /// The client that floods. It has a thread and an address of its own.
@@ -125,7 +126,7 @@ async fn measure(rig: &Rig, flood: &'static Flood) -> Result<Vec<Cell>> {
     });
     let measuring = async {
         flooder.begun.notified().await;
-        pair.measure_during(probe(&server.endpoint, rig.seconds(5.0))).await
+        pair.measure_during(probe(&server.endpoint, rig.seconds(10.0))).await
     };
     let (mut cells, probed) = tokio::select! {
         measured = measuring => measured?,
