@@ -1,20 +1,22 @@
-// The real server and a real Chromium, for one test file. Any error in any page's console fails the test.
+// The real server and a real browser, for one test file. Any error in any page's console fails the test.
 
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { createInterface } from "node:readline";
 import { after, test } from "node:test";
-import { chromium } from "playwright-core";
 import WebSocket from "ws";
+import { IS_FIREFOX, launch } from "./browsers.js";
+import { Network } from "./network.js";
 
 /** Only a test that is going to fail waits this long. */
 export const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 60_000);
 export const DESKTOP = { viewport: { width: 1280, height: 800 } };
-export const PHONE = { viewport: { width: 375, height: 700 }, hasTouch: true, isMobile: true };
+export const phone = (width, height) => ({ viewport: { width, height }, hasTouch: true, isMobile: true });
+export const PHONE = phone(375, 700);
 
 const TARGET = process.env.CARGO_TARGET_DIR ?? new URL("../../target", import.meta.url).pathname;
 const BINARY = path.join(TARGET, "debug", "angel-server");
@@ -47,8 +49,11 @@ export class Server {
     if (this.process.kill("SIGKILL")) await once(this.process, "exit");
   }
 
-  async get(route) {
-    const answer = await fetch(`${this.url}api/v1/${route}`);
+  /** With a player, it is asked with that player's token. */
+  async get(route, as) {
+    const answer = await fetch(`${this.url}api/v1/${route}`, {
+      headers: as && { authorization: `Bearer ${as.token}` },
+    });
     assert.equal(answer.status, 200, route);
     return answer.json();
   }
@@ -114,30 +119,19 @@ export class Server {
 let browser;
 after(async () => (await browser)?.close());
 
-function launch() {
-  const names = ["chromium", "chromium-browser", "google-chrome"];
-  const onPath = process.env.PATH.split(path.delimiter).flatMap((folder) =>
-    names.map((name) => path.join(folder, name)),
-  );
-  const executablePath = process.env.CHROMIUM ?? onPath.find(existsSync);
-  assert.ok(executablePath, "no chromium on PATH; install it, or set CHROMIUM to its path");
-  // A name that is not localhost makes a page insecure, as it is on a LAN.
-  const args = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-proxy-server",
-    "--host-resolver-rules=MAP angel.test 127.0.0.1",
-  ];
-  return chromium.launch({ executablePath, args, timeout: 2 * PATIENCE_MS });
-}
-
 /**
  * A test with a server of its own. Its body is given:
  * - `server`;
  * - `visit(path, { as, prepare, ...device })`, which opens a page in a new browser profile, as a player if one is given;
- * - `tolerate(pattern)`, for the console errors that the test provokes.
+ * - `tolerate(pattern)`, for the console errors that the test provokes;
+ * - `badNetwork()`, which gives a `Network` in front of the server, and tolerates the errors of its faults.
  */
 export function scenario(name, body, flags = []) {
+  if (!IS_FIREFOX) mainFlow(name, body, flags);
+}
+
+/** A `scenario` that runs in Firefox too. */
+export function mainFlow(name, body, flags = []) {
   test(name, async (t) => {
     const server = await new Server().start(flags);
     const [contexts, errors, tolerated] = [[], [], []];
@@ -151,7 +145,7 @@ export function scenario(name, body, flags = []) {
       const url = new URL(address, server.url);
       const origins = as ? [{ origin: url.origin, localStorage: [{ name: "angel:/:token", value: as.token }] }] : [];
       const settings = { ...DESKTOP, reducedMotion: "reduce", storageState: { cookies: [], origins }, ...device };
-      const context = await (await (browser ??= launch())).newContext(settings);
+      const context = await (await (browser ??= launch(2 * PATIENCE_MS))).newContext(settings);
       contexts.push(context);
       context.setDefaultTimeout(PATIENCE_MS);
       context.on("console", (line) => line.type() === "error" && errors.push(`${line.text()} ${line.location().url}`));
@@ -162,8 +156,15 @@ export function scenario(name, body, flags = []) {
       return page;
     }
 
+    async function badNetwork() {
+      const network = await new Network().start(server.url);
+      t.after(() => network.stop());
+      tolerated.push(/net::ERR_|WebSocket connection|establish a connection|was interrupted|Loading failed/);
+      return network;
+    }
+
     try {
-      await body({ server, visit, tolerate: (pattern) => tolerated.push(pattern) });
+      await body({ server, visit, badNetwork, tolerate: (pattern) => tolerated.push(pattern) });
     } finally {
       // An error in the console is the likeliest cause of any other failure, so it goes first.
       assert.deepEqual(

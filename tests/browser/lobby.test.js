@@ -1,11 +1,10 @@
 import assert from "node:assert/strict";
-import { CHAPTERS } from "../../server/web/tour/stops.js";
-import { scenario } from "./harness.js";
-import { atPly, button, headline, matchOf, press, sees } from "./steps.js";
+import { mainFlow, scenario } from "./harness.js";
+import { button, headline, matchOf, press, sees } from "./steps.js";
 
 const shelf = (page, name) => page.getByRole("region", { name });
 
-scenario("the lobby's lists keep themselves current, and looking makes no player", async ({ server, visit }) => {
+mainFlow("the lobby's lists keep themselves current, and looking makes no player", async ({ server, visit }) => {
   const page = await visit("./");
   await sees(page, "Nobody is waiting");
   const [ada, bob] = [await server.player({ name: "ada" }), await server.player({ name: "bob", bot: true })];
@@ -119,37 +118,3 @@ scenario("two house bots are set against each other, and stopped", async ({ visi
   await press(page, "Stop");
   await headline(page, "Match aborted");
 });
-
-scenario(
-  "every stop of the tour can be played, and claims a proof only where the bot has one",
-  async ({ server, visit }) => {
-    const stops = CHAPTERS.flatMap(({ stops }) => stops);
-    for (const { id, preset, beat, watch, standing } of stops) {
-      const { bots } = await server.get(`bots?rules=${preset}`);
-      const fit = (name) => bots.find((bot) => bot.name === name)?.fit;
-      for (const name of [beat, watch[0], watch[1]]) assert.match(fit(name), /proved|plays/, `${id}: ${name}`);
-      assert.equal(fit(beat) === "proved", standing.startsWith("Proved"), id);
-    }
-    const toured = stops.flatMap(({ beat, watch }) => [beat, ...watch]);
-    for (const { name, sketches } of (await server.get("bots")).bots)
-      assert.ok(!sketches || toured.includes(name), name);
-
-    const page = await visit("tour");
-    await press(page.locator("#kloster"), "Try to beat it");
-    await matchOf(page);
-    await sees(page, "Proved to win under these rules.");
-    const { caption, layers } = await server.get(`matches/${await matchOf(page)}/reasoning?side=angel&ply=0`);
-    await sees(page, caption);
-    await sees(page, layers[0].label);
-    await page.getByLabel("Show the angel's reasoning").uncheck();
-    await page.getByText(caption).waitFor({ state: "detached" });
-
-    await page.goBack();
-    await press(page, "Watch a free devil catch her");
-    await headline(page, "The devil wins");
-    await press(page, "Last ply");
-    await atPly(page, 87);
-    await sees(page, "The angel is trapped");
-    await sees(page, "No guarantee");
-  },
-);

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { PHONE, scenario } from "./harness.js";
+import { mainFlow, PHONE, scenario } from "./harness.js";
 import { atPly, board, button, headline, matchOf, painted, pointOf, press, sees, type } from "./steps.js";
 
-scenario("two browsers play a whole match from an invitation, and then a rematch", async ({ server, visit }) => {
+mainFlow("two browsers play a whole match from an invitation, and then a rematch", async ({ server, visit }) => {
   const ada = await visit("./");
   await press(ada, "Invite a friend");
   await ada.getByText("Change the rules").click();
@@ -86,7 +86,7 @@ scenario("a phone starts a game in one tap, and picks each move before it confir
   assert.equal((await server.get(`matches/${await matchOf(phone, match)}`)).players.angel.name, "house:level-1-angel");
 });
 
-scenario("a whole match is played by keyboard alone, and read out", async ({ server, visit }) => {
+mainFlow("a whole match is played by keyboard alone, and read out", async ({ server, visit }) => {
   const devil = await server.player({ name: "mephisto" });
   const { match } = await devil.must({ type: "create", side: "devil", rules: { power: 1, escape: 2 } });
   const page = await visit("./");
@@ -105,7 +105,7 @@ scenario("a whole match is played by keyboard alone, and read out", async ({ ser
   await tabTo(button(page, "Play as the angel").and(page.locator(".actions *")));
   await keys("Enter");
   await headline(page, "Devil's turn");
-  await tabTo(board(page));
+  assert.ok(await board(page).evaluate((canvas) => canvas === document.activeElement), "the board has the focus");
 
   await devil.must({ type: "move", match, ply: 0, at: [1, 0] });
   await page.getByRole("log").getByText("The devil blocks (1, 0). Your turn.").waitFor();

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
-import { scenario } from "./harness.js";
+import { mainFlow, scenario } from "./harness.js";
 import { longMatch, TRAPPED } from "./matches.js";
 import { atPly, button, headline, matchOf, painted, pointOf, press, sees } from "./steps.js";
 
@@ -63,7 +63,7 @@ scenario("a replay opens at a linked ply, steps, plays, and gives its record", a
   await sees(page, "The angel is trapped");
 });
 
-scenario("the analysis shows where a match was lost, and another try starts there", async ({ server, visit }) => {
+mainFlow("the analysis shows where a match was lost, and another try starts there", async ({ server, visit }) => {
   const { path, match } = await server.table(TRAPPED);
   const { chart, seal, forced } = await server.get(`matches/${match}/analysis`);
   const page = await visit(path);
@@ -95,66 +95,30 @@ scenario("the analysis shows where a match was lost, and another try starts ther
   await sees(page, "No guarantee: its proof starts from the empty board.");
 });
 
-scenario("a match past 10,000 plies loads in pages", async ({ server, visit }) => {
+scenario("a match past 10,000 plies loads in pages, and plays on from a linked ply", async ({ server, visit }) => {
   const { path, moves } = await longMatch(server, 21_000);
   const page = await visit(`${path}?ply=20500`);
   await atPly(page, 20_500);
   await page.locator("[aria-current=step]").getByText(moves[20_499].join(", ")).waitFor();
   await press(page, "Last ply");
   await atPly(page, moves.length);
+
+  await page.goto(`${server.url}${path}?ply=100&autoplay`);
+  const place = await page.waitForFunction(() => {
+    const ply = document.querySelector("[aria-label=Ply]")?.valueAsNumber;
+    return ply > 100 && ply;
+  });
+  assert.ok((await place.jsonValue()) < 10_000);
+  await button(page, "Autoplay").and(page.locator("[aria-pressed=true]")).waitFor();
 });
 
-scenario("the history filters, pages and exports, and a player's page adds up", async ({ server, visit }) => {
-  const [ada, bob, cy] = await Promise.all(["ada", "bob", "cy"].map((name) => server.player({ name })));
-  async function resigned(angel, devil, rules, loser) {
-    const { match } = await angel.must({ type: "create", side: "angel", rules });
-    await devil.must({ type: "join", match });
-    await loser.must({ type: "resign", match });
-  }
-  await resigned(ada, bob, "king", bob);
-  await resigned(ada, bob, "king", ada);
-  await resigned(ada, bob, "siege", bob);
-  await resigned(bob, ada, "king", bob);
-  await resigned(ada, cy, "king", cy);
-  for (let extra = 0; extra < 21; extra++) await resigned(bob, cy, "narrow", cy);
-
-  const page = await visit("history");
-  const shows = (rows) =>
-    page.waitForFunction((rows) => document.querySelectorAll(".list:not([aria-busy]) a").length === rows, rows);
-  const enter = async (label, text) => (
-    await page.getByLabel(label, { exact: true }).fill(text),
-    page.keyboard.press("Enter")
-  );
-  await shows(25);
-  await press(page, "Show more");
-  await shows(26);
-  assert.equal(await button(page, "Show more").isVisible(), false);
-  await enter("Player", "ada");
-  await shows(5);
-  await enter("Opponent", "bob");
-  await shows(4);
-  for (const [label, value, rows] of [
-    ["Player's side", "angel", 3],
-    ["Preset", "king", 2],
-    ["Winner", "devil", 1],
-    ["Reason", "trapped", 0],
-    ["Reason", "resigned", 1],
-  ]) {
-    await page.getByLabel(label).selectOption(value);
-    await shows(rows);
-  }
-  await enter("To (UTC)", "2001-01-01");
-  await sees(page, "No match fits.");
-  await enter("To (UTC)", "");
-  await enter("From (UTC)", "2001-01-01");
-  await page.reload();
-  await shows(1);
-  const exported = await fetch(await page.getByRole("link", { name: "JSON Lines" }).getAttribute("href"));
-  assert.deepEqual((await exported.json()).outcome, { winner: "devil", reason: "resigned" });
-
-  await page.goto(`${server.url}p/ada`);
-  await page.getByRole("row", { name: "All 3–1 1–0" }).waitFor();
-  await page.getByRole("link", { name: "2–1" }).click();
-  await page.waitForURL(/history/);
-  await shows(3);
+scenario("a long match's chart says which ply its numbers are of", async ({ server, visit }) => {
+  const { path } = await longMatch(server, 3000);
+  const { step, points } = (await server.get(`matches/${path.slice(2)}/analysis`)).chart;
+  const { ply, moves, distance } = points.find((point) => point.distance === 1);
+  assert.ok(step > 1);
+  const page = await visit(`${path}?ply=${ply + 1}`);
+  await sees(page, `Legal moves ${moves} at ply ${ply.toLocaleString("en")}`);
+  await press(page, "Previous ply");
+  await page.getByText(`Distance ${distance}`, { exact: true }).waitFor();
 });

@@ -41,6 +41,7 @@ export default async function tour(main) {
   inbox.onChange(draw);
   // The Back button may bring this page back as it was left.
   addEventListener("pageshow", draw);
+  addEventListener("hashchange", draw);
   draw();
   document.getElementById(location.hash.slice(1))?.scrollIntoView();
 }
@@ -66,10 +67,13 @@ function card(stop, games, house) {
   const side = otherSide(bot.side);
   const facts = h("p", { class: "row muted" });
   const buttons = h("div", { class: "row" });
+  const words = h("div", { class: "stack tight" }, h("h3", {}, title), facts, h("p", {}, text), buttons);
+  const element = h("article", { id, class: "card stop" }, drawing(picture, game.rules), words);
 
   function draw() {
     const feat = featAt(stop);
     const unfinished = unfinishedAt(stop);
+    element.ariaCurrent = location.hash === `#${id}` ? "step" : null;
     const badge = feat && h("span", { class: "tag feat" }, `✓ ${capital(feat)}`);
     update(facts, credit, h("span", { class: "tag" }, standing), badge);
     update(
@@ -83,6 +87,5 @@ function card(stop, games, house) {
     );
   }
 
-  const words = h("div", { class: "stack tight" }, h("h3", {}, title), facts, h("p", {}, text), buttons);
-  return { element: h("article", { id, class: "card stop" }, drawing(picture, game.rules), words), draw };
+  return { element, draw };
 }
