@@ -59,8 +59,8 @@ impl Identity {
         Ok(self.tokens(server)?.into_iter().next())
     }
 
-    /// Its tokens, the one that last worked first. None is ever dropped: one address may serve
-    /// another database for a while, and a token is the only way back to a player.
+    /// Its tokens, the one that last worked first. Only signing out drops one: an address may serve
+    /// another database for a while, and a token may be the only way back to a player.
     pub(crate) fn tokens(&self, server: &Address) -> Result<Vec<String>, Error> {
         if let Kind::Token(token) = &self.kind {
             return Ok(vec![token.clone()]);
@@ -120,13 +120,21 @@ impl Identity {
         Identity::named(&welcome.player.name).keep_token(server, &welcome.token)
     }
 
-    fn keep_token(&self, server: &Address, token: &str) -> Result<(), Error> {
+    /// Makes a token the first that this identity tries, such as one from signing in with a password.
+    pub fn keep_token(&self, server: &Address, token: &str) -> Result<(), Error> {
         let mut tokens = self.tokens(server)?;
         if tokens.first().is_some_and(|first| first == token) {
             return Ok(());
         }
         tokens.retain(|older| older != token);
         tokens.insert(0, token.into());
+        write_words(&self.path(server, "token")?, &tokens)
+    }
+
+    /// Drops a token that has been signed out.
+    pub fn forget_token(&self, server: &Address, token: &str) -> Result<(), Error> {
+        let mut tokens = self.tokens(server)?;
+        tokens.retain(|kept| kept != token);
         write_words(&self.path(server, "token")?, &tokens)
     }
 

@@ -5,7 +5,8 @@ use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize};
 
-const WEEK_MS: u64 = 7 * 24 * 60 * 60 * 1000;
+const HOUR_MS: u64 = 60 * 60 * 1000;
+const WEEK_MS: u64 = 7 * 24 * HOUR_MS;
 
 /// How much time the players have. Holding one proves that it is valid.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
@@ -60,6 +61,11 @@ impl Clock {
             Kind::Increment { increment_ms, .. } => Some(increment_ms),
             Kind::PerMove { .. } => None,
         }
+    }
+
+    /// Whether a move may take an hour or more, so that the players need not be there at the same time.
+    pub fn is_slow(self) -> bool {
+        self.initial_ms() >= HOUR_MS
     }
 
     /// The time of a side that made its ply with `left_ms` to spare.

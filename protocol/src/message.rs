@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
 use crate::request::RequestId;
-use crate::{BySide, Cell, Clock, Fixture, Outcome, Player, Refusal, Rules, Side, Status, Summary};
+use crate::{Abort, BySide, Cell, Clock, Fixture, Outcome, Phrase, Player, Refusal, Rules, Side, Status, Summary};
 
 /// A message as it travels: with the id of the request that it answers, if any.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -48,6 +48,8 @@ pub enum Message {
     Lobby(Lobby),
     /// This player's name has changed.
     Renamed(Renamed),
+    /// A player of one of this player's matches has said something.
+    Said(Said),
     /// A request was refused, and changed nothing.
     Error(Refused),
     /// A request with no other answer was carried out.
@@ -68,7 +70,7 @@ pub struct Welcome {
     pub protocol: u32,
     /// The player.
     pub player: Player,
-    /// The player's secret. Keep it: it is the only way back to this identity.
+    /// The player's secret. Keep it: without a password, it is the only way back to this identity.
     pub token: String,
     /// The player's unfinished matches. A `state` follows for each.
     pub matches: Vec<Uuid>,
@@ -118,6 +120,9 @@ pub struct State {
     pub time_ms: BySide<u64>,
     /// How it ended.
     pub outcome: Option<Outcome>,
+    /// Why it was aborted, if it was and that is known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub abort: Option<Abort>,
     /// How many of the first plies were given as an opening.
     #[serde(default)]
     pub given: u32,
@@ -203,6 +208,9 @@ pub struct Ended {
     pub id: Uuid,
     /// How it ended.
     pub outcome: Outcome,
+    /// Why it was aborted, if it was and that is known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub abort: Option<Abort>,
 }
 
 /// The offer of a seat.
@@ -227,13 +235,19 @@ pub struct Challenge {
     /// How many plies are given as an opening.
     #[serde(default)]
     pub given: u32,
+    /// Whether the match would be private.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub private: bool,
+    /// The match that this is the rematch of.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rematch_of: Option<Uuid>,
 }
 
 /// What is going on in public. Each list has the newest first, and is cut short on a busy server.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Lobby {
-    /// Matches that anyone may join.
+    /// Matches that anyone may join, while their makers are connected or their clocks are slow.
     pub open: Vec<Summary>,
     /// Matches being played, each as it was at its start.
     pub live: Vec<Summary>,
@@ -254,6 +268,26 @@ pub struct Renamed {
 impl From<Player> for Renamed {
     fn from(player: Player) -> Renamed {
         Renamed { player }
+    }
+}
+
+/// A phrase from one player of a match to the other.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Said {
+    /// The match's id.
+    #[serde(rename = "match")]
+    pub id: Uuid,
+    /// Who said it.
+    pub from: Player,
+    /// What was said.
+    pub phrase: Phrase,
+}
+
+impl Said {
+    /// A remark from its parts.
+    pub fn new(id: Uuid, from: Player, phrase: Phrase) -> Said {
+        Said { id, from, phrase }
     }
 }
 

@@ -68,6 +68,41 @@ impl fmt::Display for Reason {
     }
 }
 
+/// Why a match was aborted. It stands beside the outcome, which is [`Outcome::ABORTED`] whatever the cause.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(tag = "cause", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Abort {
+    /// A player called it off.
+    Withdrawn {
+        /// That player's side.
+        side: Side,
+    },
+    /// The challenged player said no.
+    Declined {
+        /// The side that was offered.
+        side: Side,
+    },
+    /// A player's time ran out before both had moved.
+    NoFirstMove {
+        /// That player's side.
+        side: Side,
+    },
+    /// Nobody took the empty seat in time.
+    NoOpponent,
+    /// It was a seek, and its maker went away.
+    Left,
+    /// The host called it off.
+    Host,
+    /// It was an exhibition, and its maker stopped it.
+    Stopped,
+    /// It was a long exhibition that nobody watched.
+    Unwatched,
+    /// Stands for any cause that a newer version added.
+    #[serde(other)]
+    Unknown,
+}
+
 /// Where a match is in its life.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]

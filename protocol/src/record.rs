@@ -3,8 +3,8 @@ use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
 use crate::{
-    BySide, Cell, Clock, Event, IllegalMove, Intervention, Match, Outcome, Ply, Preset, Rules, Side, Status, Timestamp,
-    Timing,
+    Abort, BySide, Cell, Clock, Event, IllegalMove, Intervention, Match, Outcome, Ply, Preset, Rules, Side, Status,
+    Timestamp, Timing,
 };
 
 /// A whole match, written down.
@@ -47,6 +47,9 @@ pub struct Summary {
     pub players: BySide<Option<Player>>,
     /// How it ended.
     pub outcome: Option<Outcome>,
+    /// Why it was aborted, if it was and that is known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub abort: Option<Abort>,
     /// How many plies there are.
     #[serde(default)]
     pub plies: u32,
@@ -150,6 +153,7 @@ impl Summary {
             clock,
             players: BySide::default(),
             outcome: None,
+            abort: None,
             plies: 0,
             given: 0,
             created_at,

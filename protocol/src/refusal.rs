@@ -85,6 +85,10 @@ pub enum Code {
     NoSuchRoute,
     /// The stored match cannot be read.
     Damaged,
+    /// The password is wrong, or the player has none.
+    WrongPassword,
+    /// The host chose the player's name, and has not unlocked it.
+    NameLocked,
     /// Stands for any code that a newer version added.
     #[serde(other)]
     Unknown,

@@ -8,6 +8,7 @@ use tokio::net::TcpListener;
 
 use crate::accept::Acceptor;
 use crate::access::Access;
+use crate::accounts::Accounts;
 use crate::bus::Bus;
 use crate::cluster::{Nats, Node};
 use crate::config::Config;
@@ -71,6 +72,8 @@ impl App {
 
         let players =
             Arc::new(Players::new(store.clone(), bus.clone(), registry.clone(), matches.clone(), limits.clone()));
+        let hashers = pools.passwords.clone();
+        let accounts = Arc::new(Accounts::new(store.clone(), bus.clone(), registry.clone(), limits.clone(), hashers));
         let lobby = Arc::new(Lobby::new(store.clone(), bus.clone(), registry.clone()));
         let readers = pools.readers.clone();
         let contests =
@@ -108,6 +111,7 @@ impl App {
             memory,
             matches,
             players,
+            accounts,
             lobby,
             contests,
             node,

@@ -8,6 +8,7 @@
 
 mod accept;
 mod access;
+mod accounts;
 mod app;
 mod archive;
 mod bus;

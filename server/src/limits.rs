@@ -36,6 +36,8 @@ pub(crate) struct Limits {
     /// The plies of openings, each of which is stored anew.
     pub(crate) given_plies: Rate<IpAddr>,
     pub(crate) new_players: Rate<IpAddr>,
+    /// Signing in with a password, setting one, and adding a device.
+    pub(crate) sign_ins: Rate<IpAddr>,
     pub(crate) new_matches: Rate<Uuid>,
     pub(crate) renames: Rate<Uuid>,
     /// Entering a contest, and withdrawing.
@@ -65,6 +67,7 @@ impl Limits {
             studies: Rate::new(limited, 200, 120, "analyses and animations from this address"),
             given_plies: Rate::new(limited, 300_000, 100_000, "plies in openings from this address"),
             new_players: Rate::new(limited, 300, 20, "new players from this address"),
+            sign_ins: Rate::new(limited, 300, 60, "sign-ins from this address"),
             new_matches: Rate::new(limited, 200, 1200, "new matches from this player"),
             renames: Rate::new(limited, 10, 1, "changes of name"),
             entries: Rate::new(limited, 30, 10, "contest entries from this player"),
@@ -89,7 +92,7 @@ impl Limits {
     pub(crate) async fn forget_idle(self: Arc<Limits>) {
         loop {
             tokio::time::sleep(FORGET_INTERVAL).await;
-            for rate in [&self.requests, &self.studies, &self.given_plies, &self.new_players] {
+            for rate in [&self.requests, &self.studies, &self.given_plies, &self.new_players, &self.sign_ins] {
                 rate.forget_idle();
             }
             for rate in [&self.new_matches, &self.renames, &self.entries] {

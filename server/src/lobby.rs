@@ -11,11 +11,13 @@ use crate::bus::{Audience, Bus, Topic};
 use crate::caller::{Caller, encode};
 use crate::registry::Registry;
 use crate::shared_read::SharedRead;
-use crate::store::{self, Direction, Search, Store};
+use crate::store::{self, Direction, MatchRow, Search, Store};
 
 const INTERVAL: Duration = Duration::from_millis(500);
 const LISTED: u32 = 50;
 const RECENT: u32 = 20;
+/// How many pages of waiting matches are looked through for those whose makers are there.
+const OPEN_PAGES: usize = 10;
 
 pub(crate) struct Lobby {
     store: Store,
@@ -71,11 +73,31 @@ impl Lobby {
 
     async fn read(&self) -> store::Result<String> {
         let mut lobby = message::Lobby::default();
-        lobby.open = self.list(Status::Waiting, Search { unreserved: true, ..Search::default() }, LISTED).await?;
+        lobby.open = self.open_matches().await?;
         lobby.live = self.list(Status::Playing, Search::default(), LISTED).await?;
         lobby.recent = self.list(Status::Ended, Search { decided: true, ..Search::default() }, RECENT).await?;
         lobby.bots = self.registry.bots(LISTED as usize);
         Ok(encode(&Message::Lobby(lobby)))
+    }
+
+    /// A match whose maker has gone is left out until the maker is back, unless its clock is slow.
+    async fn open_matches(&self) -> store::Result<Vec<Summary>> {
+        let search = Search { status: Some(Status::Waiting), local: true, unreserved: true, ..Search::default() };
+        let is_attended = |row: &MatchRow| {
+            row.summary.clock.is_slow() || row.terms.owner.is_some_and(|owner| self.registry.is_online(owner))
+        };
+        let mut open = Vec::new();
+        let mut after = None;
+        for _ in 0..OPEN_PAGES {
+            let page = self.store.search(&search, Direction::NewestFirst, after, LISTED).await?;
+            open.extend(page.matches.into_iter().filter(is_attended).map(|row| row.summary));
+            after = page.next;
+            if after.is_none() || open.len() >= LISTED as usize {
+                break;
+            }
+        }
+        open.truncate(LISTED as usize);
+        Ok(open)
     }
 
     async fn list(&self, status: Status, search: Search, limit: u32) -> store::Result<Vec<Summary>> {

@@ -1,4 +1,4 @@
-//! Players: signing in and out, changing names, and what the host can do to them.
+//! Players: saying hello and leaving, changing names, and what the host can do to them.
 
 use std::collections::HashSet;
 use std::net::IpAddr;
@@ -13,11 +13,18 @@ use uuid::Uuid;
 use crate::bus::{Bus, Closing, ConnectionId};
 use crate::caller::Caller;
 use crate::fair::{Owner, Semaphore};
-use crate::identity::{TokenHash, checked_name, hash_token, made_up_name, new_token, token_from_key, unknown_player};
+use crate::identity::{
+    DeviceId, TokenHash, checked_name, device_label, hash_token, made_up_name, new_token, token_from_key,
+    unknown_player,
+};
 use crate::limits::Limits;
 use crate::matches::Matches;
 use crate::registry::{Listing, Registry};
-use crate::store::Store;
+use crate::store::{Chooser, DeviceRow, PlayerRow, Store};
+use crate::time;
+
+/// A device's time of use is stored again only when it is this old, so that a crowd which reconnects writes nothing.
+const USE_PRECISION_MS: u64 = 24 * 60 * 60 * 1000;
 
 pub(crate) struct Players {
     store: Store,
@@ -27,6 +34,12 @@ pub(crate) struct Players {
     limits: Arc<Limits>,
     /// One player's changes of name take turns here, so that its matches hear them in the order of the store.
     renaming: Semaphore,
+}
+
+/// Whoever has a token that works.
+pub(crate) struct Holder {
+    pub(crate) row: PlayerRow,
+    pub(crate) device: DeviceRow,
 }
 
 /// Who a connection speaks for.
@@ -57,11 +70,12 @@ impl Players {
     ) -> Result<(Identity, Vec<Uuid>), Refusal> {
         let connection = caller.connection.expect("a hello comes over a connection");
         let mut revision = self.registry.revision();
-        let (mut player, token) = match &hello.token {
+        let (mut player, mut device, token) = match &hello.token {
             Some(token) => {
                 // The player may have matches that another node has only just listed.
-                let (player, _) = tokio::join!(self.authenticate(token), self.bus.peers.sync());
-                (player?, token.clone())
+                let (holder, _) = tokio::join!(self.holder(token), self.bus.peers.sync());
+                let Holder { row, device } = holder?;
+                (row.player, device, token.clone())
             }
             None => self.sign_up(&hello, address).await?,
         };
@@ -69,7 +83,9 @@ impl Players {
             let welcome = |matches| {
                 caller.answer(&self.bus, &Message::Welcome(Welcome::new(player.clone(), token.clone(), matches)));
             };
-            if let Some(mut to_show) = self.registry.sign_in(connection, &player, revision, welcome) {
+            if let Some(mut to_show) =
+                self.registry.sign_in(connection, DeviceId::of(&device.token), &player, revision, welcome)
+            {
                 // Another node may have opened a match before it knew of the connection.
                 self.bus.peers.sync().await;
                 let known: HashSet<Uuid> = to_show.iter().copied().collect();
@@ -77,11 +93,25 @@ impl Players {
                     listing.is_stored() && !self.bus.is_here(listing.node) && !known.contains(&listing.id)
                 };
                 to_show.extend(self.registry.matches_of(player.id, was_missed));
-                return Ok((Identity { player: player.id, token: hash_token(&token) }, to_show));
+                let identity = Identity { player: player.id, token: device.token };
+                self.note_use(device, hello.device.as_deref()).await;
+                return Ok((identity, to_show));
             }
-            // The host may have just stopped this token from working.
+            // This token may have just been stopped from working.
             revision = self.registry.revision();
-            player = self.authenticate(&token).await?;
+            let holder = self.holder(&token).await?;
+            player = holder.row.player;
+            device = holder.device;
+        }
+    }
+
+    /// Keeps a device's entry in its player's list true. A player gets in even while that cannot be stored.
+    async fn note_use(&self, device: DeviceRow, label: Option<&str>) {
+        let now = time::date();
+        let label = label.map_or_else(|| device.label.clone(), device_label);
+        let is_recent = device.used_at.is_some_and(|used_at| now.ms_since(used_at) < USE_PRECISION_MS);
+        if (label != device.label || !is_recent) && self.store.is_healthy() {
+            let _ = self.store.update_device(DeviceRow { token: device.token, label, used_at: Some(now) }).await;
         }
     }
 
@@ -91,30 +121,31 @@ impl Players {
         }
     }
 
-    /// Stores a new player, unless this repeats a `hello` that did, and returns it with its token.
-    async fn sign_up(&self, hello: &Hello, address: IpAddr) -> Result<(Player, String), Refusal> {
+    /// Stores a new player, unless this repeats a `hello` that did, and returns it with its device and token.
+    async fn sign_up(&self, hello: &Hello, address: IpAddr) -> Result<(Player, DeviceRow, String), Refusal> {
         let wanted = hello.name.as_deref().map(checked_name).transpose()?;
         let token = match &hello.key {
             Some(key) => token_from_key(wanted.unwrap_or(""), key),
             None => new_token(),
         };
         let signed_up_before = async || match hello.key {
-            Some(_) => self.holder_of(&token).await,
+            Some(_) => self.find_holder(&token).await,
             None => Ok(None),
         };
-        if let Some(player) = signed_up_before().await? {
-            return Ok((player, token));
+        if let Some(Holder { row, device }) = signed_up_before().await? {
+            return Ok((row.player, device, token));
         }
         self.limits.new_players.take(address)?;
+        let device = new_device(&token, hello.device.as_deref().unwrap_or(""));
         loop {
             let name = wanted.map_or_else(|| made_up_name("guest"), String::from);
             let player = Player::new(Uuid::new_v4(), name, hello.bot);
-            if self.store.add_player(&player, Some(hash_token(&token))).await? {
-                return Ok((player, token));
+            if self.store.add_player(&player, Some(device.clone())).await? {
+                return Ok((player, device, token));
             }
             // The `hello` that this repeats may have been stored in the meantime.
-            if let Some(player) = signed_up_before().await? {
-                return Ok((player, token));
+            if let Some(Holder { row, device }) = signed_up_before().await? {
+                return Ok((row.player, device, token));
             }
             if let Some(name) = wanted {
                 return Err(taken(name));
@@ -124,23 +155,35 @@ impl Players {
 
     /// The player whose token this is.
     pub(crate) async fn authenticate(&self, token: &str) -> Result<Player, Refusal> {
-        let holder = self.holder_of(token).await?;
-        holder.ok_or_else(|| Code::BadToken.because("this server knows no player with that token"))
+        Ok(self.holder(token).await?.row.player)
     }
 
-    async fn holder_of(&self, token: &str) -> Result<Option<Player>, Refusal> {
-        let Some(row) = self.store.player_with_token(hash_token(token)).await? else { return Ok(None) };
-        if row.banned {
-            return Err(Code::Banned.because("the host has banned this player"));
-        }
-        Ok(Some(row.player))
+    /// Likewise, with all that is stored of the player and the device.
+    pub(crate) async fn holder(&self, token: &str) -> Result<Holder, Refusal> {
+        self.find_holder(token).await?.ok_or_else(unknown_token)
+    }
+
+    async fn find_holder(&self, token: &str) -> Result<Option<Holder>, Refusal> {
+        let Some((row, device)) = self.store.player_with_token(hash_token(token)).await? else { return Ok(None) };
+        require_unbanned(&row)?;
+        Ok(Some(Holder { row, device }))
     }
 
     /// Renames a player, in the store, on its connections and in its live matches.
-    pub(crate) async fn rename(&self, player: &Player, name: &str, caller: &Caller) -> Result<Player, Refusal> {
+    pub(crate) async fn rename(
+        &self,
+        player: &Player,
+        name: &str,
+        chooser: Chooser,
+        caller: &Caller,
+    ) -> Result<Player, Refusal> {
         let name = checked_name(name)?;
         let _permit = self.renaming.acquire(Owner::Player(player.id), 1).await;
-        if !self.store.rename(player.id, name).await? {
+        if !self.store.rename(player.id, name, chooser).await? {
+            let is_locked = self.store.player(&player.id.to_string()).await?.is_some_and(|row| row.name_locked);
+            if is_locked && chooser == Chooser::Player {
+                return Err(Code::NameLocked.because("the host chose this name, and only the host can unlock it"));
+            }
             return Err(taken(name));
         }
         let player = Player::new(player.id, name, player.bot);
@@ -164,11 +207,11 @@ impl Players {
             return Err(Code::NoSuchPlayer.because("that player is only in imported records, so can only be erased"));
         }
         let id = row.player.id;
-        let mut account = Account::new(row.player, row.banned, None);
+        let mut account = Account::new(row.player.clone(), row.banned, None);
         match action {
             PlayerAction::Reissue => {
                 let token = new_token();
-                self.store.set_token(id, hash_token(&token)).await?;
+                self.store.reset_devices(&row, new_device(&token, "A token from the host")).await?;
                 account.token = Some(token);
                 self.registry.revoke(id, Closing::Reissued);
             }
@@ -182,12 +225,14 @@ impl Players {
                 account.banned = false;
             }
             PlayerAction::Rename { name } => {
-                account.player = self.rename(&account.player, &name, &Caller::NOBODY).await?;
+                account.player = self.rename(&account.player, &name, Chooser::Host, &Caller::NOBODY).await?;
             }
+            PlayerAction::UnlockName => self.store.unlock_name(id).await?,
             PlayerAction::Erase => {
                 let name = made_up_name("erased");
                 if !row.imported {
-                    self.rename(&account.player, &name, &Caller::NOBODY).await?;
+                    self.rename(&account.player, &name, Chooser::Host, &Caller::NOBODY).await?;
+                    self.store.erase_details(&row).await?;
                 }
                 self.store.rename_imported(&account.player, &name).await?;
                 account.player.name = name;
@@ -197,6 +242,18 @@ impl Players {
         self.bus.peers.sync().await;
         Ok(account)
     }
+}
+
+pub(crate) fn new_device(token: &str, label: &str) -> DeviceRow {
+    DeviceRow { token: hash_token(token), label: device_label(label), used_at: Some(time::date()) }
+}
+
+pub(crate) fn require_unbanned(row: &PlayerRow) -> Result<(), Refusal> {
+    if row.banned { Err(Code::Banned.because("the host has banned this player")) } else { Ok(()) }
+}
+
+pub(crate) fn unknown_token() -> Refusal {
+    Code::BadToken.because("this server knows no player with that token")
 }
 
 fn taken(name: &str) -> Refusal {

@@ -17,6 +17,8 @@ pub(crate) struct Pools {
     pub(crate) readers: Pool,
     /// Where matches are analysed and drawn.
     pub(crate) studies: Pool,
+    /// Where passwords are hashed. Each takes 19 MiB meanwhile.
+    pub(crate) passwords: Pool,
 }
 
 impl Pools {
@@ -28,6 +30,7 @@ impl Pools {
             bots: Pool::new("bot", 4 * cores)?,
             readers: Pool::new("reader", 2 * cores)?,
             studies: Pool::new("study", 2 * cores)?,
+            passwords: Pool::new("password", 2)?,
         })
     }
 }

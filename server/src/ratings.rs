@@ -7,7 +7,7 @@ use skillratings::glicko2::{Glicko2Config, Glicko2Rating, glicko2};
 
 use crate::store::{RatingRule, Skill};
 
-pub(crate) const RULE: RatingRule = RatingRule { is_rated, rate };
+pub(crate) const RULE: RatingRule = RatingRule { initial: Glicko2Rating::new().rating, is_rated, rate };
 
 fn is_rated(summary: &Summary) -> bool {
     let was_won = summary.outcome.is_some_and(|outcome| outcome.winner.is_some() && outcome.reason != Reason::Forfeit);

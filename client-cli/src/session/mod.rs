@@ -111,7 +111,13 @@ impl Session {
             Message::Ended(ended) => self.end(ended.id, ended.outcome),
             Message::Challenge(challenge) => self.hear_challenge(challenge),
             Message::Renamed(renamed) => self.player = Some(renamed.player),
-            Message::Welcome(_) | Message::Lobby(_) | Message::Ok | Message::Pong | Message::Unknown | _ => {}
+            Message::Welcome(_)
+            | Message::Lobby(_)
+            | Message::Said(_)
+            | Message::Ok
+            | Message::Pong
+            | Message::Unknown
+            | _ => {}
         }
     }
 

@@ -106,7 +106,7 @@ impl Pending {
 }
 
 pub(super) fn opens_a_match(request: &Request) -> bool {
-    matches!(request, Request::Create(_) | Request::Seek(_) | Request::Join(_))
+    matches!(request, Request::Create(_) | Request::Seek(_) | Request::Join(_) | Request::Rematch(_))
 }
 
 /// The place for the key of a request that would otherwise take effect twice.
@@ -123,6 +123,8 @@ fn key_of(request: &mut Request) -> Option<&mut Option<String>> {
         | Request::Unwatch(_)
         | Request::Lobby
         | Request::Rename(_)
+        | Request::Rematch(_)
+        | Request::Say(_)
         | Request::Ping
         | _ => None,
     }

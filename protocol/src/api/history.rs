@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::message::Said;
 use crate::{Cell, Player, Side, Summary};
 
 /// One page of a list of matches.
@@ -26,6 +27,14 @@ pub struct MovePage {
     pub moves: Vec<Cell>,
     /// The `from` of the next page, if there is one.
     pub next: Option<u32>,
+}
+
+/// What the players of a match have said to each other.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Remarks {
+    /// Oldest first.
+    pub remarks: Vec<Said>,
 }
 
 /// A player's results in public matches.

@@ -55,9 +55,9 @@ pub struct NodeInfo {
 #[serde(tag = "action", rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum PlayerAction {
-    /// Makes a new token. The old one and its sockets stop working.
+    /// Makes a new token. The old ones, their sockets and the password stop working.
     Reissue,
-    /// Gives the player another name.
+    /// Gives the player another name, and locks it.
     Rename {
         /// The new name.
         name: String,
@@ -66,8 +66,10 @@ pub enum PlayerAction {
     Ban,
     /// Lifts a ban.
     Unban,
-    /// Replaces the name, in all history, with a made-up one. The matches stay whole.
+    /// Replaces the name, in all history, with a made-up one, and locks it. The matches stay whole.
     Erase,
+    /// Lets the player choose a name again.
+    UnlockName,
 }
 
 /// A player, as the host's action left it.

@@ -1,16 +1,18 @@
 //! The bodies of HTTP requests and answers. An error's body is a [`Refusal`](crate::Refusal).
 
+mod account;
 mod catalog;
 mod contest;
 mod history;
 mod host;
 mod rating;
 
+pub use account::{Device, NewPassword, Profile, SignIn, SignedIn};
 pub use catalog::{BotInfo, Bots, Fit, Presets, ServerInfo, Suggestion};
 pub use contest::{
     Contest, ContestAction, ContestFormat, ContestInfo, ContestStage, Contests, Entrant, Ground, Leg, NewContest,
     Pairing, Standing, Verdict,
 };
-pub use history::{MatchPage, MovePage, PlayerResults, Tally};
+pub use history::{MatchPage, MovePage, PlayerResults, Remarks, Tally};
 pub use host::{Account, Deleted, NodeInfo, Overview, PlayerAction, Pruned};
-pub use rating::{Leaderboard, Rating, Recount};
+pub use rating::{Leaderboard, PlayerRating, PlayerRatings, Rating, RatingChange, Recount};

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{BySide, Player};
+use crate::{BySide, Player, Side, Timestamp};
 
 /// The best angels and the best devils under one preset.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -42,6 +42,55 @@ impl Rating {
     /// A rating from its parts.
     pub fn new(player: Player, rating: f64, deviation: f64, won: u64, lost: u64) -> Rating {
         Rating { player, rating, deviation, provisional: deviation > Rating::SETTLED, won, lost }
+    }
+}
+
+/// All of one player's ratings.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct PlayerRatings {
+    /// The most played first.
+    pub ratings: Vec<PlayerRating>,
+}
+
+/// A player's rating on one side of one preset, and how it has moved.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct PlayerRating {
+    /// The preset's name.
+    pub preset: String,
+    /// The player's side.
+    pub side: Side,
+    /// Where it stands.
+    #[serde(flatten)]
+    pub rating: Rating,
+    /// What its latest 30 matches did to it, oldest first.
+    pub changes: Vec<RatingChange>,
+}
+
+impl PlayerRating {
+    /// A rating from its parts.
+    pub fn new(preset: String, side: Side, rating: Rating, changes: Vec<RatingChange>) -> PlayerRating {
+        PlayerRating { preset, side, rating, changes }
+    }
+}
+
+/// What one match did to a rating, in whole points.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct RatingChange {
+    /// When the match ended.
+    pub at: Timestamp,
+    /// The rating before it.
+    pub before: i32,
+    /// The rating after it.
+    pub after: i32,
+}
+
+impl RatingChange {
+    /// A change from its parts.
+    pub fn new(at: Timestamp, before: i32, after: i32) -> RatingChange {
+        RatingChange { at, before, after }
     }
 }
 

@@ -18,6 +18,7 @@ impl Match {
                 preset: Preset::of(&summary.rules).map(|preset| preset.name.clone()),
                 status: Status::Waiting,
                 outcome: None,
+                abort: None,
                 plies: 0,
                 started_at: None,
                 ended_at: None,

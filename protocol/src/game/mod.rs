@@ -5,8 +5,8 @@ mod fold;
 mod view;
 
 use crate::{
-    Action, BadRecord, BySide, Cell, Clock, Code, Event, Intervention, Outcome, Player, Ply, Position, Reason, Record,
-    Refusal, Side, Status, Summary, Timestamp, Timing,
+    Abort, Action, BadRecord, BySide, Cell, Clock, Code, Event, Intervention, Outcome, Player, Ply, Position, Reason,
+    Record, Refusal, Side, Status, Summary, Timestamp, Timing,
 };
 
 /// One match. It has no clock of its own: each command says when it happened, and how long the side
@@ -70,8 +70,12 @@ impl Match {
 
     /// Folds a log. The fields of `summary` that follow from the log are worked out anew.
     pub fn replay(summary: Summary, events: impl IntoIterator<Item = Event>) -> Result<Match, BadRecord> {
+        let abort = summary.abort;
         let mut game = Match::blank(summary);
         events.into_iter().try_for_each(|event| game.apply(event))?;
+        if let Some(abort) = abort {
+            game.explain_abort(abort);
+        }
         match game.position.outcome() {
             Some(outcome) if game.summary.outcome.is_none() => {
                 Err(BadRecord::Inconsistent(game.position.ply(), format!("{outcome}, but no outcome is recorded")))
@@ -133,8 +137,16 @@ impl Match {
         if self.has_begun() {
             return Err(Code::CannotAbort.because("both sides have moved, so the match can only be resigned"));
         }
-        self.end(self.withdrawal(side), now);
+        let is_seated = self.summary.players[side].is_some();
+        self.withdraw(side, if is_seated { Abort::Withdrawn { side } } else { Abort::Declined { side } }, now);
         Ok(())
+    }
+
+    /// Notes why the match was aborted, in place of any cause that it has. It does nothing to any other match.
+    pub fn explain_abort(&mut self, abort: Abort) {
+        if self.summary.outcome == Some(Outcome::ABORTED) {
+            self.summary.abort = Some(abort);
+        }
     }
 
     /// How long the side to move may think after the last event; `None` while nobody is to move. Its first ply may
@@ -160,14 +172,23 @@ impl Match {
     pub fn expire(&mut self, now: Timestamp) {
         match self.turn() {
             Some(side) if self.has_begun() => self.end(Outcome::won(side.other(), Reason::Timeout), now),
-            Some(side) => self.end(self.withdrawal(side), now),
-            None if self.summary.status == Status::Waiting => self.end(Outcome::ABORTED, now),
+            Some(side) => self.withdraw(side, Abort::NoFirstMove { side }, now),
+            None if self.summary.status == Status::Waiting => self.call_off(Abort::NoOpponent, now),
             None => {}
         }
     }
 
-    fn withdrawal(&self, side: Side) -> Outcome {
-        if self.can_be_forfeited() { Outcome::won(side.other(), Reason::Forfeit) } else { Outcome::ABORTED }
+    fn withdraw(&mut self, side: Side, abort: Abort, now: Timestamp) {
+        if self.can_be_forfeited() {
+            self.end(Outcome::won(side.other(), Reason::Forfeit), now);
+        } else {
+            self.call_off(abort, now);
+        }
+    }
+
+    fn call_off(&mut self, abort: Abort, now: Timestamp) {
+        self.end(Outcome::ABORTED, now);
+        self.explain_abort(abort);
     }
 
     fn can_be_forfeited(&self) -> bool {
@@ -185,7 +206,7 @@ impl Match {
         self.append(Event::Host(Intervention { ply, elapsed_ms, action, time_ms }));
         match action {
             Action::Adjudicate { winner } => self.end(Outcome::won(winner, Reason::Adjudicated), now),
-            Action::Abort => self.end(Outcome::ABORTED, now),
+            Action::Abort => self.call_off(Abort::Host, now),
             Action::Pause | Action::Resume | Action::AddTime { .. } | Action::Unknown => {}
         }
         Ok(())

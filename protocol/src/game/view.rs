@@ -25,6 +25,7 @@ impl Match {
             cracked: fits.then(|| position.cracked().map(|(at, hits)| Crack { at, hits }).collect()),
             time_ms: self.time_ms(spent_ms),
             outcome: summary.outcome,
+            abort: summary.abort,
             given: summary.given,
             private: summary.private,
             imported: summary.imported,
@@ -69,7 +70,7 @@ impl Match {
 
     /// The announcement of the end, if it has come.
     pub fn ended(&self) -> Option<Ended> {
-        Some(Ended { id: self.summary.id, outcome: self.summary.outcome? })
+        Some(Ended { id: self.summary.id, outcome: self.summary.outcome?, abort: self.summary.abort })
     }
 
     /// The offer of the empty seat, if there is one.
@@ -85,6 +86,8 @@ impl Match {
             preset: summary.preset.clone(),
             clock: summary.clock,
             given: summary.given,
+            private: summary.private,
+            rematch_of: None,
         })
     }
 }

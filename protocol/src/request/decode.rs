@@ -62,6 +62,8 @@ fn body(kind: &str, text: &str) -> Result<Request, Refusal> {
         "watch" => read(text, Request::Watch),
         "unwatch" => read(text, Request::Unwatch),
         "rename" => read(text, Request::Rename),
+        "rematch" => read(text, Request::Rematch),
+        "say" => read(text, Request::Say),
         "lobby" => Ok(Request::Lobby),
         "ping" => Ok(Request::Ping),
         _ => Err(Code::BadMessage.because(format!("no message has the type \"{:.40}\"", kind))),

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
-use crate::{BySide, Cell, Clock, Rules, Side};
+use crate::{BySide, Cell, Clock, Phrase, Rules, Side};
 pub use decode::{decode, parse};
 
 /// A request as it travels: with an id, if the client wants to recognise the answer.
@@ -75,13 +75,18 @@ pub enum Request {
     Rename(Rename),
     /// Answered by `pong`.
     Ping,
+    /// Challenges the opponent of an ended match to the same again with the sides swapped, or accepts if the
+    /// opponent has asked first. It is safe to send again while the rematch is unfinished. Answered by `state`.
+    Rematch(About),
+    /// Says a phrase to the opponent, during a match or after it. Each is passed on once. Answered by `said`.
+    Say(Say),
 }
 
 impl Request {
-    /// The match that the request names.
+    /// The match that the request acts on.
     pub fn match_id(&self) -> Option<Uuid> {
         match self {
-            Request::Move(Move { id, .. }) => Some(*id),
+            Request::Move(Move { id, .. }) | Request::Say(Say { id, .. }) => Some(*id),
             Request::Join(about)
             | Request::Resign(about)
             | Request::Abort(about)
@@ -90,6 +95,7 @@ impl Request {
             Request::Hello(_)
             | Request::Create(_)
             | Request::Seek(_)
+            | Request::Rematch(_)
             | Request::Lobby
             | Request::Rename(_)
             | Request::Ping => None,
@@ -107,7 +113,7 @@ pub struct Hello {
     pub name: Option<String>,
     /// Whether a new player is a program.
     pub bot: bool,
-    /// The token of an earlier `welcome`. With it, the other fields are ignored.
+    /// The token of an earlier `welcome`. With it, `name`, `bot` and `key` are ignored.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub token: Option<String>,
     /// Makes a new player's `hello` safe to send again: the same key and name give the same player and token.
@@ -115,6 +121,9 @@ pub struct Hello {
     #[serde(skip_serializing_if = "Option::is_none", deserialize_with = "decode::repeat_key")]
     #[schemars(length(min = 16, max = 128))]
     pub key: Option<String>,
+    /// What the player's list of devices is to call this one, such as "Firefox on Android".
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub device: Option<String>,
 }
 
 /// A new match.
@@ -132,6 +141,9 @@ pub struct Create {
     pub clock: Option<Clock>,
     /// Keeps the match out of the lobby, seeks and public lists.
     pub private: bool,
+    /// Lets a match that begins from a private one be public. Without this it is private too.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub publish: bool,
     /// Who gets the other seat; by default, anyone.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub opponent: Option<Opponent>,
@@ -161,6 +173,10 @@ pub struct Seek {
     /// The time control.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub clock: Option<Clock>,
+    /// Keeps the match that it makes open for 30 s after the player's last connection has closed, as a browser
+    /// needs between two pages. On a slow clock, it then waits as long as any other match.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub linger: bool,
     /// Makes it safe to send again: the same key from the same player gives the `state` of the match that it made
     /// or joined. It is 16 to 128 random bytes of text, such as a UUID.
     #[serde(skip_serializing_if = "Option::is_none", deserialize_with = "decode::repeat_key")]
@@ -287,4 +303,22 @@ impl Move {
 pub struct Rename {
     /// The new name.
     pub name: String,
+}
+
+/// A phrase for the opponent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Say {
+    /// The match's id.
+    #[serde(rename = "match")]
+    pub id: Uuid,
+    /// What to say.
+    pub phrase: Phrase,
+}
+
+impl Say {
+    /// A request from its parts.
+    pub fn new(id: Uuid, phrase: Phrase) -> Say {
+        Say { id, phrase }
+    }
 }

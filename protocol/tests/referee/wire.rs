@@ -92,7 +92,7 @@ fn the_messages_of_a_match() {
     game.intervene(Action::Abort, 0, at(3000)).unwrap();
     pin(
         Message::Ended(game.ended().unwrap()),
-        json!({"type": "ended", "match": ID, "outcome": {"winner": null, "reason": "aborted"}}),
+        json!({"type": "ended", "match": ID, "outcome": {"winner": null, "reason": "aborted"}, "abort": {"cause": "host"}}),
     );
 }
 
@@ -126,7 +126,7 @@ fn the_codes() {
     let names = "bad_message hello_first no_such_match not_a_player not_playing wrong_ply not_your_turn off_board \
         occupied out_of_reach blocked against_variant bad_rules bad_name name_taken bad_token no_such_player \
         no_such_bot seat_taken cannot_abort rate_limited limit_reached unavailable banned bad_join_code \
-        no_such_contest wrong_stage no_such_route damaged";
+        no_such_contest wrong_stage no_such_route damaged wrong_password name_locked";
     for name in names.split(' ') {
         assert_eq!(serde_json::from_value::<Code>(json!(name)).unwrap().to_string(), name);
     }

@@ -59,6 +59,7 @@ pub(crate) enum Closing {
     Fault,
     Behind,
     Reissued,
+    SignedOut,
     Banned,
     JoinCode,
 }

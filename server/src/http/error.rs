@@ -50,7 +50,9 @@ impl IntoResponse for Failure {
 fn status_of(code: Code) -> StatusCode {
     match code {
         Code::BadToken | Code::HelloFirst => StatusCode::UNAUTHORIZED,
-        Code::Banned | Code::BadJoinCode | Code::NotAPlayer => StatusCode::FORBIDDEN,
+        Code::Banned | Code::BadJoinCode | Code::NotAPlayer | Code::WrongPassword | Code::NameLocked => {
+            StatusCode::FORBIDDEN
+        }
         Code::NoSuchMatch | Code::NoSuchPlayer | Code::NoSuchBot | Code::NoSuchContest | Code::NoSuchRoute => {
             StatusCode::NOT_FOUND
         }

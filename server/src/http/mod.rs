@@ -1,5 +1,6 @@
 //! The HTTP routes. Each file declares its own, together with their documentation.
 
+mod account;
 mod assets;
 mod catalog;
 mod contests;
@@ -40,6 +41,7 @@ const MAX_BODY_BYTES: usize = 64 << 10;
 pub(crate) fn router(services: Services) -> Router {
     let mut api = Routes::new(services.clone());
     upgrade::routes(&mut api);
+    account::routes(&mut api);
     catalog::routes(&mut api);
     history::routes(&mut api);
     export::routes(&mut api);

@@ -1,6 +1,6 @@
 //! Ratings.
 
-use angel_protocol::api::{Leaderboard, Rating, Recount};
+use angel_protocol::api::{Leaderboard, PlayerRating, PlayerRatings, Rating, Recount};
 use angel_protocol::{Code, Preset, Rules, Side};
 use axum::Json;
 use axum::extract::State;
@@ -9,15 +9,18 @@ use axum::response::{IntoResponse, Response};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::extract::Query;
+use super::extract::{Query, Segment};
 use super::{Answer, Route, Routes};
 use crate::archive::Archive;
 use crate::fair::Owner;
+use crate::identity::unknown_player;
 use crate::store::Store;
 
 pub(super) fn routes(api: &mut Routes) {
     let best = Route::get("/leaderboard", "The best angels and devils under a preset");
     api.add(best.query::<Selection>().answers::<Leaderboard>(), leaderboard);
+    let own = Route::get("/players/{name_or_id}/ratings", "A player's ratings, and how they have moved");
+    api.add(own.answers::<PlayerRatings>(), of_player);
     let anew = Route::new(Method::POST, "/host/ratings", "Work out every rating anew from the stored matches");
     api.add(anew.answers::<Recount>(), recount);
 }
@@ -57,6 +60,17 @@ async fn leaderboard(archive: Archive, Query(selection): Query<Selection>) -> An
         }
     }
     Ok(archive.run(|_| Json(board).into_response()).await?)
+}
+
+async fn of_player(archive: Archive, Segment(name): Segment) -> Answer<Json<PlayerRatings>> {
+    let holder = archive.store.namesakes(&name).await?.pop().ok_or_else(|| unknown_player(&name))?;
+    let mut answer = PlayerRatings::default();
+    for row in archive.store.ratings_of(&holder).await? {
+        let skill = row.skill;
+        let rating = Rating::new(holder.player.clone(), skill.rating, skill.deviation, skill.won, skill.lost);
+        answer.ratings.push(PlayerRating::new(row.preset, row.side, rating, row.changes));
+    }
+    Ok(Json(answer))
 }
 
 async fn recount(State(store): State<Store>) -> Answer<Json<Recount>> {

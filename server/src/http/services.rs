@@ -5,6 +5,7 @@ use std::sync::Arc;
 use axum::extract::FromRef;
 
 use crate::access::Access;
+use crate::accounts::Accounts;
 use crate::cluster::Node;
 use crate::config::Config;
 use crate::contests::Contests;
@@ -37,6 +38,7 @@ macro_rules! services {
 
 services! {
     access: Arc<Access>,
+    accounts: Arc<Accounts>,
     config: Arc<Config>,
     contests: Arc<Contests>,
     limits: Arc<Limits>,

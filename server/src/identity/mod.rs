@@ -1,7 +1,11 @@
-//! Names and tokens, as plain functions.
+//! Names, tokens and passwords, as plain functions.
 
+mod device;
 mod name;
+mod password;
 mod token;
 
+pub(crate) use device::{DeviceId, device_label};
 pub(crate) use name::{checked_name, made_up_name, name_key, unknown_player};
+pub(crate) use password::{check_new_password, hash_password, is_password};
 pub(crate) use token::{TokenHash, hash_token, id_from_key, lock_key, new_token, token_from_key};

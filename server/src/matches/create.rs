@@ -4,7 +4,7 @@ use std::net::IpAddr;
 
 use angel_bots::Bot;
 use angel_protocol::request::{Create, Exhibition, Opening, Opponent, Seek};
-use angel_protocol::{Cell, Code, Player, Refusal, Rules, Side};
+use angel_protocol::{Cell, Code, Player, Refusal, Side, Summary};
 use uuid::Uuid;
 
 use super::command::Command;
@@ -52,6 +52,11 @@ impl Matches {
         }
         let mut draft = self.draft(requester, create).await?;
         sign(&mut draft, requester, &key);
+        self.open_for(requester, draft).await
+    }
+
+    /// Opens a match that a player has made, within the limits.
+    pub(super) async fn open_for(&self, requester: &Requester<'_>, draft: Draft) -> Result<(), Refusal> {
         let id = draft.summary.id;
         let mut reservation = self.reserve_mailbox(&draft)?;
         let admit = |load| self.admit(&draft, requester, load);
@@ -75,7 +80,9 @@ impl Matches {
         let wish = Wish { seeker: player.id, side: seek.side.side(), rules, clock };
         let mut draft = Draft::new(rules, clock, requester.revision);
         draft.summary.players[wish.side.unwrap_or_else(any_side)] = Some(player.clone());
-        draft.terms.seek = true;
+        // On a slow clock, a seek that lingers does not need its maker at all.
+        draft.terms.seek = !(seek.linger && clock.is_slow());
+        draft.terms.lingers = seek.linger;
         sign(&mut draft, requester, &key);
         let mut reservation = self.reserve_mailbox(&draft)?;
         loop {
@@ -188,12 +195,13 @@ impl Matches {
         self.ask(id, requester.caller, Command::Watch, Owner::Address(requester.address)).await
     }
 
-    async fn draft(&self, requester: &Requester<'_>, create: Create) -> Result<Draft, Refusal> {
-        let (source_rules, opening) = self.opening(create.opening, Owner::Address(requester.address)).await?;
-        let rules = create.rules.or(source_rules).unwrap_or_default();
+    pub(super) async fn draft(&self, requester: &Requester<'_>, create: Create) -> Result<Draft, Refusal> {
+        let (source, opening) = self.opening(create.opening, Owner::Address(requester.address)).await?;
+        let rules = create.rules.or(source.as_ref().map(|source| source.rules)).unwrap_or_default();
         let mut draft = Draft::new(rules, create.clock.unwrap_or_default(), requester.revision);
         draft.opening = opening;
-        draft.summary.private = create.private;
+        let inherits_privacy = source.is_some_and(|source| source.private) && !create.publish;
+        draft.summary.private = create.private || inherits_privacy;
         let rival = self.rival(&requester.player, create.opponent).await?;
         if let Some(exhibition) = create.exhibition {
             let Rival::Anyone = rival else {
@@ -244,8 +252,8 @@ impl Matches {
         Ok(())
     }
 
-    /// An opening's plies, with the rules of the match that they come from.
-    async fn opening(&self, opening: Option<Opening>, owner: Owner) -> Result<(Option<Rules>, Vec<Cell>), Refusal> {
+    /// An opening's plies, with the match that they come from.
+    async fn opening(&self, opening: Option<Opening>, owner: Owner) -> Result<(Option<Summary>, Vec<Cell>), Refusal> {
         let Some(opening) = opening else { return Ok((None, Vec::new())) };
         let (source, count) = match opening {
             Opening::Plies(cells) => return Ok((None, cells)),
@@ -260,7 +268,7 @@ impl Matches {
             return Err(Code::BadRules.because(format!("opening: that match has {} plies", row.summary.plies)));
         }
         let plies = self.context.ports.store.background(owner).plies(&row, 0..count).await?;
-        Ok((Some(row.summary.rules), plies.into_iter().map(|ply| ply.at).collect()))
+        Ok((Some(row.summary), plies.into_iter().map(|ply| ply.at).collect()))
     }
 }
 

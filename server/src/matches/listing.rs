@@ -15,6 +15,7 @@ pub(super) fn listing(summary: &Summary, terms: &Terms, number: Option<i64>) -> 
         seated: BySide::from_fn(|side| summary.players[side].as_ref().map(|player| player.id)),
         creator: terms.owner,
         invited: terms.invited.as_ref().map(|player| player.id),
+        rematch_of: terms.rematch_of,
         house: summary.contest.is_none() && Side::BOTH.into_iter().any(is_house),
         paused: false,
         offer: offer(summary, terms).map(Box::new),
@@ -27,5 +28,6 @@ fn offer(summary: &Summary, terms: &Terms) -> Option<Offer> {
         return None;
     }
     let side = Side::BOTH.into_iter().find(|&side| summary.players[side].is_none())?;
-    Some(Offer { creator: terms.owner?, side, rules: summary.rules, clock: summary.clock, expects_creator: false })
+    let expects_creator = terms.lingers || (summary.clock.is_slow() && !terms.seek);
+    Some(Offer { creator: terms.owner?, side, rules: summary.rules, clock: summary.clock, expects_creator })
 }

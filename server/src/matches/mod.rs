@@ -11,6 +11,8 @@ mod listing;
 mod mailbox;
 mod open;
 mod relay;
+mod remarks;
+mod rematch;
 mod resume;
 mod room;
 mod route;
@@ -22,7 +24,7 @@ use std::time::Duration;
 
 use angel_bots::Bot;
 use angel_protocol::request::Move;
-use angel_protocol::{Action, Fixture, Player, Refusal, Rules, Side, Summary};
+use angel_protocol::{Action, Code, Fixture, Player, Refusal, Rules, Side, Summary};
 use tokio::sync::{broadcast, oneshot};
 use uuid::Uuid;
 
@@ -155,4 +157,14 @@ impl Matches {
     pub(crate) fn ended_fixtures(&self) -> broadcast::Receiver<Fixture> {
         self.context.ended_fixtures.subscribe()
     }
+}
+
+/// A player's side in a stored match, and who sits across.
+fn seat_and_opponent(summary: &Summary, player: Uuid) -> Result<(Side, &Player), Refusal> {
+    let side = match summary.seat_of(player) {
+        Some(side) if !summary.imported => side,
+        Some(_) | None => return Err(Code::NotAPlayer.because("you have no seat in this match")),
+    };
+    let opponent = summary.players[side.other()].as_ref();
+    Ok((side, opponent.ok_or_else(|| Code::WrongStage.because("nobody has taken the other seat"))?))
 }

@@ -17,6 +17,7 @@ pub(crate) struct Listing {
     pub(crate) seated: BySide<Option<Uuid>>,
     pub(crate) creator: Option<Uuid>,
     pub(crate) invited: Option<Uuid>,
+    pub(crate) rematch_of: Option<Uuid>,
     /// Whether it has a house bot, contests aside.
     pub(crate) house: bool,
     pub(crate) paused: bool,
@@ -30,7 +31,7 @@ pub(crate) struct Offer {
     pub(crate) side: Side,
     pub(crate) rules: Rules,
     pub(crate) clock: Clock,
-    /// Whether it is a seek that waits for its creator to return after a restart.
+    /// Whether it may be taken while its creator is away: its clock is slow, or it is a seek that gives grace.
     pub(crate) expects_creator: bool,
 }
 

@@ -16,6 +16,7 @@ use tokio::sync::Notify;
 use uuid::Uuid;
 
 use crate::bus::{Bus, Closing, ConnectionId};
+use crate::identity::DeviceId;
 use index::Index;
 pub(crate) use listing::{Census, Listing, Offer, Wish};
 use presence::Presence;
@@ -185,6 +186,7 @@ impl Registry {
     pub(crate) fn sign_in(
         &self,
         connection: ConnectionId,
+        device: DeviceId,
         player: &Player,
         revision: Revision,
         welcome: impl FnOnce(Vec<Uuid>),
@@ -196,7 +198,7 @@ impl Registry {
         let stored = || state.index.of(player.id).filter(|listing| listing.is_stored());
         let named = stored().map(|listing| listing.id).collect();
         welcome(stored().filter(|listing| listing.seats(player.id)).map(|listing| listing.id).collect());
-        self.commit(&mut state, Change::SignedIn(connection, player.clone()));
+        self.commit(&mut state, Change::SignedIn(connection, device, player.clone()));
         Some(named)
     }
 
@@ -212,9 +214,14 @@ impl Registry {
         self.commit(&mut self.state.lock(), Change::Renamed(player.clone()));
     }
 
-    /// Notes that a player's token has stopped working, and closes the connections that came in by it.
+    /// Notes that all of a player's tokens have stopped working, and closes its connections.
     pub(crate) fn revoke(&self, player: Uuid, closing: Closing) {
         self.commit(&mut self.state.lock(), Change::Revoked(player, closing));
+    }
+
+    /// Likewise for one token, and the connections that came in by it.
+    pub(crate) fn end_device(&self, player: Uuid, device: DeviceId) {
+        self.commit(&mut self.state.lock(), Change::DeviceEnded(player, device));
     }
 
     /// A connected player, under its present name.
@@ -227,7 +234,7 @@ impl Registry {
     }
 
     pub(crate) fn connections(&self, player: Uuid) -> Vec<ConnectionId> {
-        self.state.lock().presence.connections(player).to_vec()
+        self.state.lock().presence.connections(player).iter().map(|&(connection, _)| connection).collect()
     }
 
     pub(crate) fn player_count(&self) -> usize {
@@ -252,8 +259,8 @@ impl State {
         census
     }
 
-    /// An offer whose creator has left is passed by. Only a seek whose creator is still expected back after a restart
-    /// will do instead, since two seeks that fit would otherwise both wait.
+    /// An offer whose creator has left is passed by. Only one whose creator is expected back will do instead,
+    /// since two seeks that fit would otherwise both wait.
     fn offer_for(&self, wish: &Wish) -> Option<Uuid> {
         let mut expected = None;
         for (id, offer) in self.index.offers_for(wish) {

@@ -6,6 +6,7 @@ use angel_protocol::Player;
 use uuid::Uuid;
 
 use crate::bus::{ConnectionId, NodeId};
+use crate::identity::DeviceId;
 
 #[derive(Default)]
 pub(super) struct Presence {
@@ -18,7 +19,7 @@ pub(super) struct Presence {
 
 struct Online {
     player: Player,
-    connections: Vec<ConnectionId>,
+    connections: Vec<(ConnectionId, DeviceId)>,
 }
 
 /// Counts the changes to players' names, tokens and bans.
@@ -26,15 +27,15 @@ struct Online {
 pub(crate) struct Revision(u64);
 
 impl Presence {
-    pub(super) fn add(&mut self, connection: ConnectionId, player: &Player) {
+    pub(super) fn add(&mut self, connection: ConnectionId, device: DeviceId, player: &Player) {
         let first = || Online { player: player.clone(), connections: Vec::with_capacity(1) };
-        self.online.entry(player.id).or_insert_with(first).connections.push(connection);
+        self.online.entry(player.id).or_insert_with(first).connections.push((connection, device));
     }
 
     /// Returns the player, if that was its last connection.
     pub(super) fn remove(&mut self, connection: ConnectionId, player: Uuid) -> Option<Player> {
         let online = self.online.get_mut(&player)?;
-        online.connections.retain(|&other| other != connection);
+        online.connections.retain(|&(other, _)| other != connection);
         if !online.connections.is_empty() {
             return None;
         }
@@ -65,14 +66,16 @@ impl Presence {
         self.online.get(&id).map(|online| &online.player)
     }
 
-    pub(super) fn connections(&self, player: Uuid) -> &[ConnectionId] {
+    pub(super) fn connections(&self, player: Uuid) -> &[(ConnectionId, DeviceId)] {
         self.online.get(&player).map_or(&[], |online| &online.connections)
     }
 
-    /// The connections of one node, with their players.
-    pub(super) fn on(&self, node: NodeId) -> impl Iterator<Item = (ConnectionId, &Player)> {
-        let all = self.online.values().flat_map(|online| online.connections.iter().map(|&id| (id, &online.player)));
-        all.filter(move |(connection, _)| connection.node == node)
+    /// The connections of one node, with their devices and players.
+    pub(super) fn on(&self, node: NodeId) -> impl Iterator<Item = (ConnectionId, DeviceId, &Player)> {
+        self.online.values().flat_map(move |online| {
+            let here = online.connections.iter().filter(move |(connection, _)| connection.node == node);
+            here.map(|&(connection, device)| (connection, device, &online.player))
+        })
     }
 
     pub(super) fn count(&self) -> usize {

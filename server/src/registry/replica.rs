@@ -7,8 +7,9 @@ use angel_protocol::Player;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
-use super::{Listing, Registry, State};
+use super::{Index, Listing, Registry, State};
 use crate::bus::{Closing, ConnectionId, NodeId, Packet};
+use crate::identity::DeviceId;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) enum Change {
@@ -18,11 +19,13 @@ pub(crate) enum Change {
     Unlisted(Uuid),
     Claimed(Uuid),
     Released(Uuid),
-    SignedIn(ConnectionId, Player),
+    SignedIn(ConnectionId, DeviceId, Player),
     SignedOut(ConnectionId, Uuid),
     Renamed(Player),
-    /// The player's token has stopped working.
+    /// All of the player's tokens have stopped working.
     Revoked(Uuid, Closing),
+    /// One of them has.
+    DeviceEnded(Uuid, DeviceId),
 }
 
 impl Packet for Change {
@@ -59,21 +62,26 @@ impl Registry {
             }
             Change::Claimed(id) => return index.set_claimed(id, true),
             Change::Released(id) => return index.set_claimed(id, false),
-            Change::SignedIn(connection, player) => {
-                presence.add(connection, &player);
-                if !player.bot {
+            Change::SignedIn(connection, device, player) => {
+                presence.add(connection, device, &player);
+                if !shows_in_lobby(index, &player) {
                     return;
                 }
             }
             Change::SignedOut(connection, player) => {
-                if !presence.remove(connection, player).is_some_and(|gone| gone.bot) {
+                if !presence.remove(connection, player).is_some_and(|gone| shows_in_lobby(index, &gone)) {
                     return;
                 }
             }
             Change::Renamed(player) => presence.rename(&player),
             Change::Revoked(player, closing) => {
                 presence.note_change(player);
-                return presence.connections(player).iter().for_each(|&id| self.bus.close(id, closing));
+                return presence.connections(player).iter().for_each(|&(id, _)| self.bus.close(id, closing));
+            }
+            Change::DeviceEnded(player, device) => {
+                presence.note_change(player);
+                let ended = presence.connections(player).iter().filter(|&&(_, other)| other == device);
+                return ended.for_each(|&(id, _)| self.bus.close(id, Closing::SignedOut));
             }
         }
         self.changed.notify_one();
@@ -87,8 +95,8 @@ impl Registry {
         for listing in state.index.on(peers.node()) {
             peers.send(node, &Change::Listed(listing.clone()));
         }
-        for (connection, player) in state.presence.on(peers.node()) {
-            peers.send(node, &Change::SignedIn(connection, player.clone()));
+        for (connection, device, player) in state.presence.on(peers.node()) {
+            peers.send(node, &Change::SignedIn(connection, device, player.clone()));
         }
     }
 
@@ -96,7 +104,7 @@ impl Registry {
     /// as orphans, until another node adopts them. It returns those.
     pub(crate) fn forget_node(&self, node: NodeId) -> Vec<Uuid> {
         let State { index, presence, .. } = &mut *self.state.lock();
-        let gone: Vec<_> = presence.on(node).map(|(connection, player)| (connection, player.id)).collect();
+        let gone: Vec<_> = presence.on(node).map(|(connection, _, player)| (connection, player.id)).collect();
         for (connection, player) in gone {
             presence.remove(connection, player);
         }
@@ -113,12 +121,18 @@ impl Registry {
     /// The players who have a connection on `node`, and none on a node that `is_heard`.
     pub(crate) fn players_only_on(&self, node: NodeId, is_heard: impl Fn(NodeId) -> bool) -> Vec<Uuid> {
         let presence = &self.state.lock().presence;
-        let is_reachable = |player| presence.connections(player).iter().any(|connection| is_heard(connection.node));
-        presence.on(node).map(|(_, player)| player.id).filter(|&player| !is_reachable(player)).collect()
+        let is_reachable =
+            |player| presence.connections(player).iter().any(|(connection, _)| is_heard(connection.node));
+        presence.on(node).map(|(_, _, player)| player.id).filter(|&player| !is_reachable(player)).collect()
     }
 
     /// The node that runs a match, or last did.
     pub(crate) fn node_of(&self, id: Uuid) -> Option<NodeId> {
         self.state.lock().index.get(id).map(|listing| listing.node)
     }
+}
+
+/// Whether the lobby changes as this player comes and goes.
+fn shows_in_lobby(index: &Index, player: &Player) -> bool {
+    player.bot || index.of(player.id).any(Listing::is_waiting)
 }

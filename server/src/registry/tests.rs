@@ -7,9 +7,13 @@ fn player() -> Player {
     Player::new(Uuid::new_v4(), "someone", false)
 }
 
+fn device() -> DeviceId {
+    DeviceId::of(&[0; 32])
+}
+
 fn online(registry: &Registry, bus: &Bus) -> Uuid {
     let player = player();
-    assert!(registry.sign_in(bus.connect(Outbox::default()), &player, registry.revision(), drop).is_some());
+    assert!(registry.sign_in(bus.connect(Outbox::default()), device(), &player, registry.revision(), drop).is_some());
     player.id
 }
 
@@ -22,6 +26,7 @@ fn offer_of(creator: Uuid, number: Option<i64>, expects_creator: bool) -> Listin
         seated: BySide { angel: Some(creator), devil: None },
         creator: Some(creator),
         invited: None,
+        rematch_of: None,
         house: false,
         paused: false,
         offer: Some(Box::new(offer)),
@@ -64,7 +69,9 @@ fn a_player_who_was_banned_while_being_read_does_not_get_in() {
     let before_reading = registry.revision();
     registry.revoke(ada.id, Closing::Banned);
     assert!(
-        registry.sign_in(bus.connect(Outbox::default()), &ada, before_reading, |_| panic!("she is welcomed")).is_none()
+        registry
+            .sign_in(bus.connect(Outbox::default()), device(), &ada, before_reading, |_| panic!("she is welcomed"))
+            .is_none()
     );
     assert!(!registry.is_online(ada.id));
 }

@@ -123,6 +123,7 @@ impl Interceptor {
             | Message::Challenge(_)
             | Message::Lobby(_)
             | Message::Renamed(_)
+            | Message::Said(_)
             | Message::Ok
             | Message::Pong
             | Message::Unknown

@@ -57,6 +57,8 @@ impl Work {
             | Request::Move(_)
             | Request::Resign(_)
             | Request::Abort(_)
+            | Request::Rematch(_)
+            | Request::Say(_)
             | Request::Rename(_) => true,
             // A request that the protocol has gained, and that clippy demands a place above for.
             _ => true,

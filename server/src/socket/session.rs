@@ -23,6 +23,7 @@ use crate::matches::{Command, Matches, Requester};
 use crate::players::{Identity, Players};
 use crate::pool::Pool;
 use crate::registry::Registry;
+use crate::store::Chooser;
 use crate::time::Uptime;
 
 /// What sessions call on.
@@ -139,6 +140,8 @@ impl Session {
             Request::Create(create) => matches.create(&self.requester(caller)?, *create).await?,
             Request::Seek(seek) => matches.seek(&self.requester(caller)?, seek).await?,
             Request::Join(about) => matches.join(&self.requester(caller)?, about.id).await?,
+            Request::Rematch(about) => matches.rematch(&self.requester(caller)?, about.id).await?,
+            Request::Say(say) => matches.say(&self.requester(caller)?, say).await?,
             Request::Resign(about) => self.ask_as_player(about.id, caller, Command::Resign).await?,
             Request::Abort(about) => self.ask_as_player(about.id, caller, Command::Abort).await?,
             Request::Watch(about) => self.watch(about.id, caller).await?,
@@ -151,7 +154,7 @@ impl Session {
             Request::Rename(rename) => {
                 let player = self.player()?;
                 limits.renames.take(player.id)?;
-                players.rename(&player, &rename.name, caller).await?;
+                players.rename(&player, &rename.name, Chooser::Player, caller).await?;
             }
             Request::Ping => {
                 // As on one server, a `pong` comes behind all that was announced before its `ping`.

@@ -65,6 +65,7 @@ fn close_frame(closing: Closing) -> Option<Frame> {
         Closing::Fault => (1011, "the server met a fault of its own; reconnect"),
         Closing::Behind => (1013, "too far behind; reconnect"),
         Closing::Reissued => (4001, "the host has replaced this token"),
+        Closing::SignedOut => (4001, "this device has been signed out"),
         Closing::Banned => (4001, "the host has banned this player"),
         Closing::JoinCode => (4001, "the host has changed the join code"),
     };

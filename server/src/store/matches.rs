@@ -14,6 +14,7 @@ use super::{Result, Store, StoreError, ratings};
 const SELECT: &str = "
     SELECT m.number, m.id, m.rules, m.clock, m.given, m.private, m.imported, m.created_at,
            m.contest, m.round, m.pairing, m.leg, m.seek, m.seed, m.pace_ms, m.wait_ms, m.seek_key,
+           m.lingers, m.rematch_of, m.abort_cause,
            m.status, m.plies, m.started_at, m.ended_at, m.winner, m.reason, m.stopped_events, m.stopped_spent_ms,
            o.id AS owner_id, i.id AS invited_id, i.name AS invited_name, i.bot AS invited_bot,
            a.id AS angel_id, a.name AS angel_name, a.bot AS angel_bot,
@@ -51,6 +52,10 @@ pub(crate) struct Terms {
     pub(crate) invited: Option<Player>,
     /// Whether it waits only while its owner is connected.
     pub(crate) seek: bool,
+    /// Whether such a seek gives its owner grace to connect again.
+    pub(crate) lingers: bool,
+    /// The match that it is the rematch of.
+    pub(crate) rematch_of: Option<Uuid>,
     /// Seeds the house bots' random choices.
     pub(crate) seed: u64,
     /// An exhibition's uncharged wait before each ply; 0 in any other match.
@@ -177,10 +182,11 @@ pub(super) async fn insert(
     let insert = Sql::new(
         "INSERT INTO matches (number, id, rules, preset, clock, given, private, imported, created_at, angel, devil,
                               contest, round, pairing, leg, owner, invited, seek, seed, pace_ms, wait_ms,
-                              status, plies, started_at)
+                              status, plies, started_at, lingers, rematch_of)
          VALUES ((SELECT last_match + 1 FROM totals), $1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14,
                  (SELECT number FROM players WHERE id = $15 AND NOT imported),
-                 (SELECT number FROM players WHERE id = $16 AND NOT imported), $17, $18, $19, $20, $21, $22, $23)
+                 (SELECT number FROM players WHERE id = $16 AND NOT imported), $17, $18, $19, $20, $21, $22, $23,
+                 $24, $25)
          ON CONFLICT DO NOTHING RETURNING number",
     )
     .bind(summary.id)
@@ -205,7 +211,9 @@ pub(super) async fn insert(
     .bind(terms.wait_ms)
     .bind(summary.status.to_string())
     .bind(summary.plies)
-    .bind(summary.started_at);
+    .bind(summary.started_at)
+    .bind(terms.lingers)
+    .bind(terms.rematch_of);
     let number = db.number(insert).await?;
     if let Some(number) = number {
         log::insert(db, runs.into_iter().map(|run| (number, run)).collect()).await?;
@@ -231,13 +239,15 @@ async fn record_start(db: &mut Connection, number: i64, summary: &Summary, seek_
 
 pub(super) async fn record_end(db: &mut Connection, number: i64, summary: &Summary) -> sqlx::Result<()> {
     let update = Sql::new(
-        "UPDATE matches SET status = 'ended', ended_at = $2, plies = $3, winner = $4, reason = $5 WHERE number = $1",
+        "UPDATE matches SET status = 'ended', ended_at = $2, plies = $3, winner = $4, reason = $5, abort_cause = $6
+         WHERE number = $1",
     )
     .bind(number)
     .bind(summary.ended_at)
     .bind(summary.plies)
     .bind(summary.outcome.and_then(|outcome| outcome.winner).map(|side| side.to_string()))
-    .bind(summary.outcome.map(|outcome| outcome.reason.to_string()));
+    .bind(summary.outcome.map(|outcome| outcome.reason.to_string()))
+    .bind(summary.abort.as_ref().map(to_json));
     db.execute(update).await?;
     Ok(())
 }
@@ -252,6 +262,9 @@ fn try_read(row: &Row) -> sqlx::Result<MatchRow> {
     summary.players.angel = player(row, ["angel_id", "angel_name", "angel_bot"])?;
     summary.players.devil = player(row, ["devil_id", "devil_name", "devil_bot"])?;
     summary.outcome = outcome(row)?;
+    if row.optional::<String>("abort_cause")?.is_some() {
+        summary.abort = Some(row.json("abort_cause")?);
+    }
     summary.plies = row.get("plies")?;
     summary.given = row.get("given")?;
     summary.started_at = row.optional("started_at")?;
@@ -265,6 +278,8 @@ fn try_read(row: &Row) -> sqlx::Result<MatchRow> {
         owner: row.optional("owner_id")?,
         invited: player(row, ["invited_id", "invited_name", "invited_bot"])?,
         seek: row.get("seek")?,
+        lingers: row.get("lingers")?,
+        rematch_of: row.optional("rematch_of")?,
         seed: row.get("seed")?,
         pace_ms: row.get("pace_ms")?,
         wait_ms: row.optional("wait_ms")?,

@@ -1,19 +1,29 @@
-//! Players. Those who came with imported records stand apart: they have no token, and may share names.
+//! Players. Those who came with imported records stand apart: they have no device, and may share names.
 
 use angel_protocol::{Player, Side};
 use uuid::Uuid;
 
 use super::sql::{Connection, Row, Sql};
-use super::{Result, Store};
-use crate::identity::{TokenHash, name_key};
+use super::{DeviceRow, Result, Store, devices};
+use crate::identity::name_key;
 
-const SELECT: &str = "SELECT number, id, name, bot, banned, imported FROM players";
+/// What [`PlayerRow::read`] needs.
+pub(super) const COLUMNS: &str = "number, id, name, bot, banned, imported, name_locked, password_hash";
 
 pub(crate) struct PlayerRow {
     pub(super) number: i64,
     pub(crate) player: Player,
     pub(crate) banned: bool,
     pub(crate) imported: bool,
+    pub(crate) name_locked: bool,
+    pub(crate) password_hash: Option<String>,
+}
+
+/// Who chose a name. The host's choice locks it against the player's.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Chooser {
+    Player,
+    Host,
 }
 
 /// Public wins and losses on one side of one preset.
@@ -26,34 +36,41 @@ pub(crate) struct TallyRow {
 }
 
 impl PlayerRow {
-    fn read(row: &Row) -> sqlx::Result<PlayerRow> {
+    pub(super) fn read(row: &Row) -> sqlx::Result<PlayerRow> {
         Ok(PlayerRow {
             number: row.get("number")?,
             player: Player::new(row.get("id")?, row.get::<String>("name")?, row.get("bot")?),
             banned: row.get("banned")?,
             imported: row.get("imported")?,
+            name_locked: row.get("name_locked")?,
+            password_hash: row.optional("password_hash")?,
         })
     }
 }
 
 impl Store {
-    /// Stores a new player, unless the name or the token is taken. Returns whether it did.
-    pub(crate) async fn add_player(&self, player: &Player, token: Option<TokenHash>) -> Result<bool> {
+    /// Stores a new player with its first device, unless the name or the token is taken. Returns whether it did.
+    pub(crate) async fn add_player(&self, player: &Player, device: Option<DeviceRow>) -> Result<bool> {
         let insert = Sql::new(
-            "INSERT INTO players (id, name, name_key, bot, token_hash) VALUES ($1, $2, $3, $4, $5)
-             ON CONFLICT DO NOTHING",
+            "INSERT INTO players (id, name, name_key, bot)
+             SELECT $1, $2, $3, $4 WHERE NOT EXISTS (SELECT 1 FROM devices WHERE token_hash = $5)
+             ON CONFLICT DO NOTHING RETURNING number",
         )
         .bind(player.id)
         .bind(player.name.clone())
         .bind(name_key(&player.name))
         .bind(player.bot)
-        .bind(token);
-        Ok(self.execute(insert).await? == 1)
-    }
-
-    pub(crate) async fn player_with_token(&self, token: TokenHash) -> Result<Option<PlayerRow>> {
-        let query = Sql::new(format!("{SELECT} WHERE token_hash = $1")).bind(token);
-        Ok(self.select(query, PlayerRow::read).await?.pop())
+        .bind(device.as_ref().map(|device| device.token));
+        self.write(|db| {
+            Box::pin(async move {
+                let Some(number) = db.number(insert).await? else { return Ok(false) };
+                if let Some(device) = device {
+                    devices::insert(db, number, device).await?;
+                }
+                Ok(true)
+            })
+        })
+        .await
     }
 
     /// The local player with this name or id.
@@ -67,13 +84,20 @@ impl Store {
         self.read(move |db| Box::pin(async move { Ok(namesakes(db, &name_or_id).await?) })).await
     }
 
-    /// Renames a player, unless the name is taken. Returns whether it did.
-    pub(crate) async fn rename(&self, id: Uuid, name: &str) -> Result<bool> {
+    /// Renames a player, unless the name is taken or the present one is locked. Returns whether it did.
+    pub(crate) async fn rename(&self, id: Uuid, name: &str, chooser: Chooser) -> Result<bool> {
         let update = Sql::new(
-            "UPDATE players SET name = $2, name_key = $3 WHERE id = $1 AND NOT imported
+            "UPDATE players SET name = $2, name_key = $3, name_locked = $4
+             WHERE id = $1 AND NOT imported AND ($4 OR NOT name_locked)
              AND NOT EXISTS (SELECT 1 FROM players WHERE name_key = $3 AND NOT imported AND id <> $1)",
         );
-        Ok(self.execute(update.bind(id).bind(name).bind(name_key(name))).await? == 1)
+        let update = update.bind(id).bind(name).bind(name_key(name)).bind(chooser == Chooser::Host);
+        Ok(self.execute(update).await? == 1)
+    }
+
+    pub(crate) async fn unlock_name(&self, id: Uuid) -> Result<()> {
+        self.execute(Sql::new("UPDATE players SET name_locked = FALSE WHERE id = $1").bind(id)).await?;
+        Ok(())
     }
 
     /// Renames whoever has this id, or this name, in imported records.
@@ -81,12 +105,6 @@ impl Store {
         let update =
             Sql::new("UPDATE players SET name = $1, name_key = $2 WHERE (id = $3 OR name_key = $4) AND imported");
         self.execute(update.bind(name).bind(name_key(name)).bind(player.id).bind(name_key(&player.name))).await?;
-        Ok(())
-    }
-
-    pub(crate) async fn set_token(&self, id: Uuid, token: TokenHash) -> Result<()> {
-        let update = Sql::new("UPDATE players SET token_hash = $2 WHERE id = $1 AND NOT imported");
-        self.execute(update.bind(id).bind(token)).await?;
         Ok(())
     }
 
@@ -129,5 +147,5 @@ fn select_called(name_or_id: &str, origin: &str) -> Sql {
         Ok(id) => ("id", id.to_string()),
         Err(_) => ("name_key", name_key(name_or_id)),
     };
-    Sql::new(format!("{SELECT} WHERE {column} = $1 AND {origin} ORDER BY number")).bind(value)
+    Sql::new(format!("SELECT {COLUMNS} FROM players WHERE {column} = $1 AND {origin} ORDER BY number")).bind(value)
 }

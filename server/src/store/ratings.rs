@@ -3,17 +3,22 @@
 
 use std::collections::HashMap;
 
-use angel_protocol::{BySide, Player, Side, Summary};
+use angel_protocol::api::RatingChange;
+use angel_protocol::{BySide, Player, Side, Summary, Timestamp};
 
-use super::sql::{Connection, Row, Sql, Value};
-use super::{Result, Store};
+use super::sql::{Connection, Row, Sql, Value, to_json};
+use super::{PlayerRow, Result, Store};
 
 /// How many matches a recount reads, and how many ratings it writes, at a time.
 const BATCH: u32 = 1000;
+/// How many of a rating's changes are kept. They are part of its row, so a recount's work follows the ratings.
+const KEPT_CHANGES: usize = 30;
 
 /// Which matches are rated, and what they do to the ratings.
 #[derive(Clone, Copy)]
 pub(crate) struct RatingRule {
+    /// The rating of a player who has none yet.
+    pub(crate) initial: f64,
     pub(crate) is_rated: fn(&Summary) -> bool,
     /// Both players' skills after a match, from those that they had before, if any, and its winner.
     pub(crate) rate: fn(BySide<Option<Skill>>, Side) -> BySide<Skill>,
@@ -30,6 +35,14 @@ pub(crate) struct Skill {
     pub(crate) lost: u64,
 }
 
+/// One of a player's ratings.
+pub(crate) struct RatingRow {
+    pub(crate) preset: String,
+    pub(crate) side: Side,
+    pub(crate) skill: Skill,
+    pub(crate) changes: Vec<RatingChange>,
+}
+
 /// How many matches a recount read, and how many ratings they gave.
 pub(crate) struct Recounted {
     pub(crate) matches: u64,
@@ -42,8 +55,8 @@ pub(super) async fn update(db: &mut Connection, rule: RatingRule, number: i64, s
         return Ok(());
     }
     let query = Sql::new(
-        "SELECT m.preset, m.angel, m.devil, m.winner,
-                r.side, r.rating, r.deviation, r.volatility, r.provisional, r.won, r.lost
+        "SELECT m.preset, m.angel, m.devil, m.winner, m.ended_at,
+                r.side, r.rating, r.deviation, r.volatility, r.provisional, r.won, r.lost, r.changes
          FROM matches m CROSS JOIN (SELECT 'angel' AS side UNION ALL SELECT 'devil') seat
          LEFT JOIN ratings r ON r.preset = m.preset AND r.side = seat.side
                             AND r.player = CASE seat.side WHEN 'angel' THEN m.angel ELSE m.devil END
@@ -55,7 +68,7 @@ pub(super) async fn update(db: &mut Connection, rule: RatingRule, number: i64, s
     let mut ledger = Ledger::new(rule);
     for row in &rows {
         if let Some(side) = row.optional_word("side")? {
-            ledger.skills.insert(game.key(side), Skill::read(row)?);
+            ledger.entries.insert(game.key(side), Entry::read(row)?);
         }
     }
     ledger.rate(&game);
@@ -79,7 +92,7 @@ impl Store {
                 while ledger.rate_in_sequence(db.decoded(ledger.select_next_games(), Game::read_in_sequence).await?) {}
                 db.execute(Sql::new("DELETE FROM ratings")).await?;
                 db.execute(Sql::new("DELETE FROM rated_presets")).await?;
-                let counts = Recounted { matches: ledger.matches.values().sum(), ratings: ledger.skills.len() as u64 };
+                let counts = Recounted { matches: ledger.matches.values().sum(), ratings: ledger.entries.len() as u64 };
                 ledger.write(db).await?;
                 Ok(counts)
             })
@@ -114,6 +127,23 @@ impl Store {
         self.select(Sql::new(query).bind(preset).bind(side.to_string()).bind(most), leader).await
     }
 
+    /// A player's ratings, the most played first.
+    pub(crate) async fn ratings_of(&self, player: &PlayerRow) -> Result<Vec<RatingRow>> {
+        // Naming every preset and side lets the primary key find them.
+        let query = Sql::new(
+            "SELECT preset, side, rating, deviation, volatility, provisional, won, lost, changes FROM ratings
+             WHERE preset IN (SELECT preset FROM rated_presets) AND side IN ('angel', 'devil') AND player = $1
+             ORDER BY won + lost DESC, preset, side",
+        );
+        let rating = |row: &Row| {
+            let Entry { skill, changes } = Entry::read(row)?;
+            let unpack = |(at, before, after)| RatingChange::new(Timestamp::from_unix_ms(at), before, after);
+            let changes = changes.into_iter().map(unpack).collect();
+            Ok(RatingRow { preset: row.get("preset")?, side: row.word("side")?, skill, changes })
+        };
+        self.select(query.bind(player.number), rating).await
+    }
+
     /// The presets that have ratings, the most played first.
     pub(crate) async fn rated_presets(&self) -> Result<Vec<String>> {
         let query = Sql::new("SELECT preset FROM rated_presets ORDER BY matches DESC, preset");
@@ -124,7 +154,7 @@ impl Store {
 /// Some ratings in memory. A match's end and a recount both go through it, and so give the same numbers.
 struct Ledger {
     rule: RatingRule,
-    skills: HashMap<Key, Skill>,
+    entries: HashMap<Key, Entry>,
     /// How many matches it has rated, by preset.
     matches: HashMap<String, u64>,
     /// How far a recount has read in `rated_matches`.
@@ -134,21 +164,35 @@ struct Ledger {
 /// A preset, a side and a player's number.
 type Key = (String, Side, i64);
 
+struct Entry {
+    skill: Skill,
+    /// For each of its latest matches, the time of the end, and the rating before and after.
+    changes: Vec<(i64, i32, i32)>,
+}
+
 impl Ledger {
     fn new(rule: RatingRule) -> Ledger {
-        Ledger { rule, skills: HashMap::new(), matches: HashMap::new(), sequence: 0 }
+        Ledger { rule, entries: HashMap::new(), matches: HashMap::new(), sequence: 0 }
     }
 
     fn rate(&mut self, game: &Game) {
-        let before = BySide::from_fn(|side| self.skills.get(&game.key(side)).copied());
+        let before = BySide::from_fn(|side| self.entries.get(&game.key(side)).map(|entry| entry.skill));
         let after = (self.rule.rate)(before, game.winner);
-        self.skills.extend(Side::BOTH.map(|side| (game.key(side), after[side])));
+        for side in Side::BOTH {
+            let (old, skill) = (before[side].map_or(self.rule.initial, |skill| skill.rating), after[side]);
+            let entry = self.entries.entry(game.key(side)).or_insert(Entry { skill, changes: Vec::new() });
+            entry.skill = skill;
+            if entry.changes.len() >= KEPT_CHANGES {
+                entry.changes.remove(0);
+            }
+            entry.changes.push((game.ended_at, old.round() as i32, skill.rating.round() as i32));
+        }
         *self.matches.entry(game.preset.clone()).or_default() += 1;
     }
 
     fn select_next_games(&self) -> Sql {
         let query = Sql::new(
-            "SELECT sequence, preset, angel, devil, winner FROM rated_matches JOIN matches ON number = match
+            "SELECT sequence, preset, angel, devil, winner, ended_at FROM rated_matches JOIN matches ON number = match
              WHERE sequence > $1 ORDER BY sequence LIMIT $2",
         );
         query.bind(self.sequence).bind(BATCH)
@@ -164,16 +208,19 @@ impl Ledger {
     }
 
     async fn write(self, db: &mut Connection) -> sqlx::Result<()> {
-        for batch in Vec::from_iter(self.skills).chunks(BATCH as usize) {
-            let mut insert =
-                Sql::new("WITH new (preset, side, player, rating, deviation, volatility, provisional, won, lost) AS (");
-            insert.push_values(batch.iter().map(|(key, skill)| skill.values(key)));
+        for batch in Vec::from_iter(self.entries).chunks(BATCH as usize) {
+            let mut insert = Sql::new(
+                "WITH new (preset, side, player, rating, deviation, volatility, provisional, won, lost, changes) AS (",
+            );
+            insert.push_values(batch.iter().map(|(key, entry)| entry.values(key)));
             insert.push(
-                ") INSERT INTO ratings (preset, side, player, rating, deviation, volatility, provisional, won, lost, bot)
+                ") INSERT INTO ratings (preset, side, player, rating, deviation, volatility, provisional, won, lost,
+                                        changes, bot)
                  SELECT *, (SELECT bot FROM players WHERE number = player) FROM new WHERE TRUE
                  ON CONFLICT (preset, side, player) DO UPDATE
                  SET rating = excluded.rating, deviation = excluded.deviation, volatility = excluded.volatility,
-                     provisional = excluded.provisional, won = excluded.won, lost = excluded.lost",
+                     provisional = excluded.provisional, won = excluded.won, lost = excluded.lost,
+                     changes = excluded.changes",
             );
             db.execute(insert).await?;
         }
@@ -193,12 +240,14 @@ struct Game {
     preset: String,
     players: BySide<i64>,
     winner: Side,
+    ended_at: i64,
 }
 
 impl Game {
     fn read(row: &Row) -> sqlx::Result<Game> {
         let players = BySide { angel: row.get("angel")?, devil: row.get("devil")? };
-        Ok(Game { preset: row.get("preset")?, players, winner: row.word("winner")? })
+        let ended_at = row.optional("ended_at")?.unwrap_or_default();
+        Ok(Game { preset: row.get("preset")?, players, winner: row.word("winner")?, ended_at })
     }
 
     fn read_in_sequence(row: &Row) -> sqlx::Result<(i64, Game)> {
@@ -221,18 +270,26 @@ impl Skill {
             lost: row.get("lost")?,
         })
     }
+}
 
-    fn values(&self, (preset, side, player): &Key) -> [Value; 9] {
+impl Entry {
+    fn read(row: &Row) -> sqlx::Result<Entry> {
+        Ok(Entry { skill: Skill::read(row)?, changes: row.json("changes")? })
+    }
+
+    fn values(&self, (preset, side, player): &Key) -> [Value; 10] {
+        let Entry { skill, changes } = self;
         [
             preset.clone().into(),
             side.to_string().into(),
             (*player).into(),
-            self.rating.into(),
-            self.deviation.into(),
-            self.volatility.into(),
-            self.provisional.into(),
-            self.won.into(),
-            self.lost.into(),
+            skill.rating.into(),
+            skill.deviation.into(),
+            skill.volatility.into(),
+            skill.provisional.into(),
+            skill.won.into(),
+            skill.lost.into(),
+            to_json(changes).into(),
         ]
     }
 }

@@ -11,10 +11,12 @@ use super::sql::{Connection, Row, Sql, Value};
 use super::sqlite::{self, DatabaseFile};
 
 /// The tables that both schemas have, each after those that it refers to. Triggers fill the totals and placements.
-const TABLES: [&str; 10] = [
+const TABLES: &[&str] = &[
     "settings",
     "players",
+    "devices",
     "matches",
+    "remarks",
     "tallies",
     "contests",
     "entrants",
@@ -56,7 +58,7 @@ async fn require_unused(db: &mut Connection, server: &DatabaseServer) -> anyhow:
     let query = Sql::new(
         "SELECT EXISTS (SELECT FROM nodes WHERE expires_at > clock_timestamp()) AS has_nodes,
                 EXISTS (SELECT FROM matches) OR EXISTS (SELECT FROM contests)
-                OR EXISTS (SELECT FROM players WHERE token_hash IS NOT NULL) AS has_data",
+                OR EXISTS (SELECT FROM devices) AS has_data",
     );
     for row in db.rows(query).await.map_err(|error| server.fault(error))? {
         ensure!(!row.get::<bool>("has_data")?, "{server} is not empty; restore into a new database");
@@ -105,7 +107,7 @@ async fn fill_sqlite(from: &mut Connection, to: &mut Connection) -> sqlx::Result
 /// PostgreSQL is asked, since only it tells a flag from a number.
 async fn describe_tables(postgres: &mut Connection) -> sqlx::Result<Vec<Table>> {
     let mut tables = Vec::new();
-    for name in TABLES {
+    for &name in TABLES {
         let query = Sql::new(
             "SELECT attname::TEXT AS name, atttypid::REGTYPE::TEXT AS type FROM pg_attribute
              WHERE attrelid = $1::REGCLASS AND attnum > 0 AND NOT attisdropped AND attgenerated = ''",

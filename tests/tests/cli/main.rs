@@ -1,5 +1,6 @@
 //! The `angel` command, used as a person or a script would.
 
+mod account;
 mod bots;
 mod files;
 mod history;

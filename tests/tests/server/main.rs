@@ -1,11 +1,13 @@
 //! The real server, used as clients, reviewers and hosts use it.
 
+mod accounts;
 mod history;
 mod host;
 mod import;
 mod lobby;
 mod long_records;
 mod matchmaking;
+mod meeting;
 mod pages;
 mod play;
 #[cfg(unix)]

@@ -148,13 +148,19 @@ async fn a_club_moves_up_and_back_in_mid_match() {
     let mut rated = Table::between(small.player("ada").await, small.player("bob").await, json!({})).await;
     rated.play(json!([[3, 4], [0, 2]])).await;
     rated.devil.ask("resign", json!({ "match": rated.id })).await;
+    rated.devil.ask("say", json!({ "match": rated.id, "phrase": "good_game" })).await;
+    let (remarks, token) = (format!("/api/v1/matches/{}/remarks", rated.id), rated.angel.token.clone());
+    small.call(Method::PUT, "/api/v1/account/password", &token, json!({ "password": PASSWORD })).await;
     let rules = json!({ "first": "angel", "blocks": 2, "dimensions": 3 });
     let mut live = Table::between(rated.angel, rated.devil, json!({ "rules": rules })).await;
     live.play(json!([[0, 0, 1], [5, 5, 5]])).await;
     let seen = async |server: &Server| {
         let mut answers = vec![export(server, "").await];
-        for route in ["leaderboard", "players/ada", "matches?player=bob&winner=angel"] {
+        for route in ["leaderboard", "players/ada", "players/ada/ratings", "matches?player=bob&winner=angel"] {
             answers.push(server.json(&format!("/api/v1/{route}")).await);
+        }
+        for path in ["/api/v1/account", &remarks] {
+            answers.push(server.call(Method::GET, path, &token, Value::Null).await.1);
         }
         answers
     };

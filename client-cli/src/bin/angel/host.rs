@@ -61,9 +61,9 @@ enum Control {
         #[command(flatten)]
         filters: Box<history::Filters>,
     },
-    /// Print a new token for a player; the old one stops working
+    /// Print a new token for a player; the old ones and the password stop working
     Reissue(OfPlayer),
-    /// Give a player another name
+    /// Give a player another name, and lock it
     Rename {
         #[command(flatten)]
         of: OfPlayer,
@@ -76,6 +76,8 @@ enum Control {
     Unban(OfPlayer),
     /// Replace a player's name, in all history, with a made-up one
     Erase(OfPlayer),
+    /// Let a player choose a name again, after a rename or an erasure
+    UnlockName(OfPlayer),
     /// Close the server to everyone who lacks a join code
     Close {
         /// The join code
@@ -127,6 +129,7 @@ impl Host {
             Control::Ban(of) => self.manage(http, of, PlayerAction::Ban).await?,
             Control::Unban(of) => self.manage(http, of, PlayerAction::Unban).await?,
             Control::Erase(of) => self.manage(http, of, PlayerAction::Erase).await?,
+            Control::UnlockName(of) => self.manage(http, of, PlayerAction::UnlockName).await?,
             Control::Close { code } => self.set_join_code(http, Some(code)).await?,
             Control::Open => self.set_join_code(http, None).await?,
         }

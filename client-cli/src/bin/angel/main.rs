@@ -5,6 +5,7 @@
 #[macro_use]
 mod text;
 
+mod account;
 mod analyze;
 mod arena;
 mod bot;
@@ -79,6 +80,8 @@ enum Command {
     Contest(contest::Contest),
     /// List the best angels and devils
     Leaderboard(leaderboard::Leaderboard),
+    /// Set a password, sign in or out, and list your devices
+    Account(account::Account),
     /// The host's controls
     Host(host::Host),
 }
@@ -103,6 +106,7 @@ async fn main() -> ExitCode {
         Command::Presets(command) => command.run(),
         Command::Contest(command) => command.run(remote).await,
         Command::Leaderboard(command) => command.run(remote).await,
+        Command::Account(command) => command.run(remote).await,
         Command::Host(command) => command.run(remote).await,
     };
     if let Err(error) = &result {

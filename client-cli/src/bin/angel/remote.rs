@@ -97,7 +97,11 @@ pub(crate) fn advice(error: &anyhow::Error) -> &'static str {
     };
     let hints = [
         (Code::BadJoinCode, " (give it with --join-code or ANGEL_JOIN_CODE)"),
-        (Code::NameTaken, " (choose another; if it is yours, the host can reissue its token for ANGEL_TOKEN)"),
+        (
+            Code::NameTaken,
+            " (choose another; if it is yours, `angel account sign-in NAME`, \
+                           or the host can reissue its token for ANGEL_TOKEN)",
+        ),
         (Code::NoSuchRoute, " (is --server the address of its home page?)"),
         (Code::NoSuchBot, " (`angel bots` lists them)"),
     ];

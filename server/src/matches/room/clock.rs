@@ -3,7 +3,7 @@
 
 use std::time::Duration;
 
-use angel_protocol::{Action, Side, Status};
+use angel_protocol::{Abort, Action, Side, Status};
 use uuid::Uuid;
 
 use super::{Cause, Effect, Room, Stopwatch};
@@ -46,8 +46,13 @@ impl Room {
         }
         if self.is_exhibition() {
             self.game.intervene(Action::Abort, 0, now.date).expect("a match under way can be aborted");
+            self.game.explain_abort(Abort::Unwatched);
         } else {
+            let has_left = self.game.summary().status == Status::Waiting && self.end_of_waiting() < self.expiry;
             self.game.expire(now.date);
+            if has_left {
+                self.game.explain_abort(Abort::Left);
+            }
         }
         self.ask_to_store(now.uptime, Cause::Clock);
     }

@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use angel_protocol::message::Message;
-use angel_protocol::{Action, Cell, Code, Played, Player, Refusal, Side, Status};
+use angel_protocol::{Abort, Action, Cell, Code, Played, Player, Refusal, Side, Status};
 use uuid::Uuid;
 
-use super::{Cause, Effect, Room};
+use super::{Cause, Effect, GRACE, Room};
 use crate::matches::command::Command;
 use crate::time::Now;
 
@@ -104,7 +104,9 @@ impl Room {
         self.require_storage()?;
         if self.is_exhibition() && caller == self.terms.owner {
             self.subscribe_caller(None);
-            return self.intervene(Action::Abort, now);
+            self.intervene(Action::Abort, now)?;
+            self.game.explain_abort(Abort::Stopped);
+            return Ok(());
         }
         let side = match self.game.challenge() {
             Some(challenge) if self.is_invited(caller) => challenge.side,
@@ -141,7 +143,7 @@ impl Room {
     fn welcome_back(&mut self, caller: Option<Uuid>, now: Now) {
         if self.is_invited(caller)
             && !self.is_over()
-            && let Some(challenge) = self.game.challenge()
+            && let Some(challenge) = self.challenge()
         {
             self.effects.push_back(Effect::Answer(Message::Challenge(challenge)));
         }
@@ -173,7 +175,7 @@ impl Room {
             && self.game.summary().status == Status::Waiting
             && let Some(side) = self.seat_of(caller)
         {
-            self.grace[side] = Some(now.uptime);
+            self.grace[side] = Some(if self.terms.lingers { now.uptime + GRACE } else { now.uptime });
             self.wake(now);
         }
     }

@@ -16,7 +16,7 @@ mod tests;
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use angel_protocol::message::Message;
+use angel_protocol::message::{Challenge, Message};
 use angel_protocol::{BySide, Event, Match, Refusal, Side, Status};
 
 use super::listing::listing;
@@ -49,9 +49,14 @@ pub(super) struct Room {
 
 impl Room {
     /// A room for a match that is wholly stored, and that may wait `patience` from its creation for a second player.
-    pub(super) fn new(game: Match, mut terms: Terms, patience: Duration, now: Now) -> Room {
+    /// On a slow clock it waits at least as long as a move may take.
+    pub(super) fn new(game: Match, mut terms: Terms, mut patience: Duration, now: Now) -> Room {
         if game.summary().status != Status::Waiting {
             terms.invited = None;
+        }
+        let clock = game.summary().clock;
+        if clock.is_slow() {
+            patience = patience.max(Duration::from_millis(clock.initial_ms()));
         }
         // This is the only time that the wall clock bears on a deadline, so it may jump while the room runs.
         let waited = Duration::from_millis(now.date.ms_since(game.summary().created_at));
@@ -76,7 +81,7 @@ impl Room {
         self.effects.push_back(Effect::SubscribeCaller { seat: creator_seat });
         self.subscribe_players();
         self.announce_states(true, now);
-        if let (Some(invited), Some(challenge)) = (&self.terms.invited, self.game.challenge()) {
+        if let (Some(invited), Some(challenge)) = (&self.terms.invited, self.challenge()) {
             self.effects.push_back(Effect::Tell { player: invited.id, message: Message::Challenge(challenge) });
         }
         self.call_to_move(now);
@@ -249,6 +254,12 @@ impl Room {
         Message::State(Box::new(state))
     }
 
+    fn challenge(&self) -> Option<Challenge> {
+        let mut challenge = self.game.challenge()?;
+        challenge.rematch_of = self.terms.rematch_of;
+        Some(challenge)
+    }
+
     fn is_house(&self, side: Side) -> bool {
         self.game.summary().players[side].as_ref().is_some_and(|player| player.house_bot().is_some())
     }
@@ -279,7 +290,7 @@ impl Room {
         let mut listing = listing(self.game.summary(), &self.terms, Some(number));
         listing.paused = self.game.summary().status == Status::Playing && self.game.turn().is_none();
         if let Some(offer) = &mut listing.offer {
-            offer.expects_creator = self.terms.seek && self.grace[offer.side.other()].is_some();
+            offer.expects_creator |= self.terms.seek && self.grace[offer.side.other()].is_some();
         }
         listing
     }

@@ -1,6 +1,6 @@
 //! Rooms on invented time. Each `at` is an uptime in milliseconds.
 
-use angel_protocol::{Action, Cell, Clock, Code, Outcome, Player, Reason, Rules, Summary, Timestamp};
+use angel_protocol::{Abort, Action, Cell, Clock, Code, Outcome, Player, Reason, Rules, Summary, Timestamp};
 use uuid::Uuid;
 
 use super::*;
@@ -189,11 +189,36 @@ fn a_seek_waits_for_its_owner_only_through_the_grace() {
     let mut left = seek();
     left.command(DEVIL, Command::Left, 5);
     assert_eq!(left.game.summary().outcome, Some(Outcome::ABORTED));
+    assert_eq!(left.game.summary().abort, Some(Abort::Left));
     let mut resumed = seek();
     resumed.resume(Duration::ZERO, now(0));
     assert_eq!(resumed.deadline(), Some(GRACE));
     resumed.command(DEVIL, Command::Return, 5);
     assert_eq!(resumed.deadline(), Some(DAY));
+}
+
+#[test]
+fn a_seek_that_lingers_outlives_its_owners_connection_by_the_grace() {
+    let mut room = room_of(Rules::default(), "", "bob", Terms { seek: true, lingers: true, ..Terms::default() });
+    room.command(DEVIL, Command::Left, 1000);
+    room.command(DEVIL, Command::Return, 2000);
+    assert_eq!(room.deadline(), Some(DAY));
+    room.command(DEVIL, Command::Left, 5000);
+    assert_eq!(room.outcome_at(34_999), None);
+    assert_eq!(room.outcome_at(35_000), Some(Outcome::ABORTED));
+    assert_eq!(room.game.summary().abort, Some(Abort::Left));
+}
+
+#[test]
+fn a_challenge_on_a_slow_clock_waits_as_long_as_a_move_may() {
+    let three_days_ms = 3 * DAY.as_millis() as u64;
+    let mut summary = Summary::new(Uuid::nil(), Rules::default(), Clock::per_move(three_days_ms).unwrap(), now(0).date);
+    summary.players.devil = Some(Player::new(DEVIL, "bob", false));
+    let terms = Terms { owner: Some(DEVIL), invited: Some(Player::new(ANGEL, "ada", false)), ..Terms::default() };
+    let mut room = Room::new(Match::new(summary, &[]).unwrap(), terms, DAY, now(0));
+    assert_eq!(room.outcome_at(three_days_ms - 1), None);
+    assert_eq!(room.outcome_at(three_days_ms), Some(Outcome::ABORTED));
+    assert_eq!(room.game.summary().abort, Some(Abort::NoOpponent));
 }
 
 #[test]
@@ -209,6 +234,7 @@ fn a_long_exhibition_stops_once_nobody_has_watched_it_for_a_while() {
     long.set_watched(false, now(60_000));
     assert_eq!(long.outcome_at(69_999), None);
     assert_eq!(long.outcome_at(70_000), Some(Outcome::ABORTED));
+    assert_eq!(long.game.summary().abort, Some(Abort::Unwatched));
     let mut short = exhibition(200);
     short.set_watched(false, now(0));
     assert_eq!(short.deadline(), None);
