@@ -10,7 +10,7 @@ use parking_lot::{Mutex, RwLock};
 use serde::{Deserialize, Serialize};
 
 use crate::bus::{Bus, Closing, Packet};
-use crate::identity::{TokenHash, hash_token};
+use crate::identity::{TokenHash, hash_token, lock_key};
 use crate::store::{self, Store};
 
 /// How many different wrong codes one address may try within [`GUESS_WINDOW`].
@@ -80,6 +80,8 @@ impl Access {
             return Err(Code::BadMessage.because("a join code has 4 to 64 characters"));
         }
         let _changing = self.changing.lock().await;
+        // Nodes take turns too, so that all hear the codes in the order of the store.
+        let _permit = self.store.lock(lock_key("join code")).await?;
         self.store.set_join_code(code.clone()).await?;
         let code = JoinCode(code);
         self.bus.peers.broadcast(&code);

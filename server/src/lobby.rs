@@ -46,7 +46,7 @@ impl Lobby {
     }
 
     /// Says that the lobby may have changed in a way that the registry does not see.
-    pub(crate) fn touch(&self) {
+    fn touch(&self) {
         self.stale.notify_one();
     }
 

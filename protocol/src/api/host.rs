@@ -42,8 +42,10 @@ pub struct NodeInfo {
     pub id: i64,
     /// Its machine's name, and where it listens.
     pub label: String,
-    /// The unfinished matches that it runs.
+    /// How many unfinished matches it runs.
     pub matches: u64,
+    /// The ids of those that the overview lists.
+    pub runs: Vec<uuid::Uuid>,
     /// Its open WebSockets.
     pub connections: u64,
     /// False once its lease has lapsed, until the others evict it.

@@ -18,7 +18,6 @@ use super::{Answer, Route, Routes, Services};
 use crate::access::Access;
 use crate::cluster::Node;
 use crate::fair::Owner;
-use crate::lobby::Lobby;
 use crate::matches::Matches;
 use crate::players::Players;
 use crate::prune;
@@ -79,6 +78,8 @@ async fn overview(State(parts): State<Overseen>) -> Answer<Json<Overview>> {
         info.id = row.id;
         info.label = row.label;
         info.matches = row.matches;
+        let listed = overview.matches.iter().map(|summary| summary.id);
+        info.runs = listed.filter(|&id| registry.node_of(id) == Some(row.id)).collect();
         info.connections = node.connections_of(row.id);
         info.alive = !row.lease_left.is_zero();
         overview.nodes.push(info);
@@ -104,12 +105,12 @@ async fn intervene(
 
 async fn delete(
     State(store): State<Store>,
-    State(lobby): State<Arc<Lobby>>,
+    State(registry): State<Arc<Registry>>,
     MatchId(id): MatchId,
 ) -> Answer<Json<Deleted>> {
     prune::delete(&store, id).await?;
     tracing::info!(r#match = %id, "the host deleted a match");
-    lobby.touch();
+    registry.note_deletion();
     Ok(Json(Deleted::new(id)))
 }
 
@@ -129,7 +130,7 @@ struct Prune {
 
 async fn prune(
     State(store): State<Store>,
-    State(lobby): State<Arc<Lobby>>,
+    State(registry): State<Arc<Registry>>,
     Body(Prune { dry_run, filter, unknown }): Body<Prune>,
 ) -> Answer<Json<Pruned>> {
     if let Some(name) = unknown.keys().next() {
@@ -145,7 +146,7 @@ async fn prune(
     let pruned = prune::prune(&store.background(Owner::Server), &search, dry_run).await?;
     if !dry_run {
         tracing::info!(matches = pruned.matches, plies = pruned.plies, kept = pruned.kept, "the host pruned matches");
-        lobby.touch();
+        registry.note_deletion();
     }
     Ok(Json(pruned))
 }

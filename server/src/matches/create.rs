@@ -9,7 +9,7 @@ use uuid::Uuid;
 
 use super::command::Command;
 use super::context::Ports;
-use super::open::Draft;
+use super::open::{Draft, Reservation};
 use super::{Matches, house_bot};
 use crate::caller::Caller;
 use crate::fair::{Owner, Permit};
@@ -36,6 +36,14 @@ struct Key {
     /// The id of the match that the request makes, if it makes one.
     id: Uuid,
     _permit: Permit,
+}
+
+/// What a seek comes to in its turn.
+enum Sought {
+    /// It repeats one that made or joined this match.
+    Before(Uuid),
+    Claimed(Uuid),
+    Offered(Reservation),
 }
 
 enum Rival {
@@ -71,31 +79,25 @@ impl Matches {
     pub(crate) async fn seek(&self, requester: &Requester<'_>, seek: Seek) -> Result<(), Refusal> {
         let (registry, player) = (&self.context.ports.registry, &requester.player);
         let key = self.take_key(requester, "seek", seek.key).await;
-        if let Some(id) = self.made_or_joined_by(&key).await? {
-            return self.show_again(id, requester).await;
-        }
-        // Before any claim, which would hide an offer from others for nothing.
-        self.limits.matches_per_player.check(registry.census_of(player.id).unfinished())?;
         let (rules, clock) = (seek.rules.unwrap_or_default(), seek.clock.unwrap_or_default());
-        let wish = Wish { seeker: player.id, side: seek.side.side(), rules, clock };
+        let wish =
+            Wish { seeker: player.id, key: key.as_ref().map(|key| key.id), side: seek.side.side(), rules, clock };
         let mut draft = Draft::new(rules, clock, requester.revision);
         draft.summary.players[wish.side.unwrap_or_else(any_side)] = Some(player.clone());
         // On a slow clock, a seek that lingers does not need its maker at all.
         draft.terms.seek = !(seek.linger && clock.is_slow());
         draft.terms.lingers = seek.linger;
         sign(&mut draft, requester, &key);
-        let mut reservation = self.reserve_mailbox(&draft)?;
         loop {
             let id = match self.claim_or_offer(&wish, &draft, requester).await? {
-                Pairing::Claimed(id) => id,
-                Pairing::Offered(places) => {
-                    reservation.places = places;
-                    return self
-                        .open_reserved(draft, reservation, requester.caller, Owner::Address(requester.address))
-                        .await;
+                Sought::Before(id) => return self.show_again(id, requester).await,
+                Sought::Claimed(id) => id,
+                Sought::Offered(reservation) => {
+                    let owner = Owner::Address(requester.address);
+                    return self.open_reserved(draft, reservation, requester.caller, owner).await;
                 }
             };
-            match self.take_seat(id, requester, key.as_ref().map(|key| key.id)).await {
+            match self.take_seat(id, requester, wish.key).await {
                 // Someone joined it by its id in the meantime, or it was withdrawn.
                 None | Some(Err(Refusal { code: Code::SeatTaken | Code::NotPlaying, .. })) => {}
                 Some(result) => return result.inspect_err(|_| registry.release(id)),
@@ -137,18 +139,40 @@ impl Matches {
     }
 
     /// Across nodes, seeks for one kind of game take turns, and each finds in its registry what the last one did.
-    async fn claim_or_offer(
-        &self,
-        wish: &Wish,
-        draft: &Draft,
-        requester: &Requester<'_>,
-    ) -> Result<Pairing<Vec<Place<IpAddr>>>, Refusal> {
+    async fn claim_or_offer(&self, wish: &Wish, draft: &Draft, requester: &Requester<'_>) -> Result<Sought, Refusal> {
         let Ports { store, bus, registry, .. } = &self.context.ports;
         let _permit = store.lock(lock_key(&serde_json::json!([wish.rules, wish.clock]).to_string())).await?;
         bus.peers.sync().await;
-        let pairing = registry.claim_or_offer(wish, draft.listing(), |load| self.admit(draft, requester, load))?;
+        if let Some(key) = wish.key
+            && let Some(sought) = self.sought_with(key).await?
+        {
+            return Ok(sought);
+        }
+        // Before any claim, which would hide an offer from others for nothing.
+        self.limits.matches_per_player.check(registry.census_of(wish.seeker).unfinished())?;
+        let mut reservation = self.reserve_mailbox(draft)?;
+        let sought = match registry.claim_or_offer(wish, draft.listing(), |load| self.admit(draft, requester, load))? {
+            Pairing::Claimed(id) => Sought::Claimed(id),
+            Pairing::Offered(places) => {
+                reservation.places = places;
+                Sought::Offered(reservation)
+            }
+        };
         bus.peers.sync().await;
-        Ok(pairing)
+        Ok(sought)
+    }
+
+    /// What an earlier seek with this key has come to. It may still be under way on another node. The registry
+    /// forgets that only once the store has it, so the registry is asked first.
+    async fn sought_with(&self, key: Uuid) -> Result<Option<Sought>, Refusal> {
+        let Ports { store, registry, .. } = &self.context.ports;
+        if let Some(id) = registry.claimed_with(key) {
+            return Ok(Some(Sought::Claimed(id)));
+        }
+        if registry.is_listed(key) || store.find_match(key).await?.is_some() {
+            return Ok(Some(Sought::Before(key)));
+        }
+        Ok(store.match_with_seek_key(key).await?.map(Sought::Before))
     }
 
     /// Checks the limits, and returns the match's places in the caps for each address.
@@ -179,15 +203,6 @@ impl Matches {
     async fn made_by(&self, key: &Option<Key>) -> Result<Option<Uuid>, Refusal> {
         let Some(key) = key else { return Ok(None) };
         Ok(self.context.ports.store.find_match(key.id).await?.map(|row| row.summary.id))
-    }
-
-    async fn made_or_joined_by(&self, key: &Option<Key>) -> Result<Option<Uuid>, Refusal> {
-        if let Some(key) = key
-            && let Some(joined) = self.context.ports.store.match_with_seek_key(key.id).await?
-        {
-            return Ok(Some(joined));
-        }
-        self.made_by(key).await
     }
 
     /// Answers a repeated request with the `state` of the match that it came to.

@@ -1,6 +1,6 @@
 //! The listings, by id, by player and as offers.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 
 use uuid::Uuid;
 
@@ -11,8 +11,8 @@ use crate::bus::NodeId;
 pub(super) struct Index {
     listings: HashMap<Uuid, Listing>,
     offers: BTreeMap<Age, Offer>,
-    /// The offers that a seek is joining.
-    claimed: HashSet<Uuid>,
+    /// The offers that a seek is joining, each with that seek's key.
+    claimed: HashMap<Uuid, Option<Uuid>>,
     /// In order. Most players have one match, for which a tree would be large.
     by_player: HashMap<Uuid, Vec<Age>>,
     census: Census,
@@ -34,7 +34,7 @@ impl Age {
 impl Index {
     /// Adds a listing, in place of any of the same match. A claim on it stands.
     pub(super) fn insert(&mut self, listing: Listing) {
-        let claimed = self.claimed.contains(&listing.id);
+        let claim = self.claimed.remove(&listing.id);
         self.remove(listing.id);
         let age = Age::of(&listing);
         if let Some(offer) = &listing.offer {
@@ -48,7 +48,9 @@ impl Index {
         }
         self.census.add(&listing);
         self.listings.insert(age.id, listing);
-        self.set_claimed(age.id, claimed);
+        if let Some(key) = claim {
+            self.claim(age.id, key);
+        }
     }
 
     pub(super) fn remove(&mut self, id: Uuid) {
@@ -65,12 +67,18 @@ impl Index {
         }
     }
 
-    pub(super) fn set_claimed(&mut self, id: Uuid, claimed: bool) {
-        if claimed && self.get(id).is_some_and(|listing| listing.offer.is_some()) {
-            self.claimed.insert(id);
-        } else {
-            self.claimed.remove(&id);
+    pub(super) fn claim(&mut self, id: Uuid, key: Option<Uuid>) {
+        if self.get(id).is_some_and(|listing| listing.offer.is_some()) {
+            self.claimed.insert(id, key);
         }
+    }
+
+    pub(super) fn claimed_with(&self, key: Uuid) -> Option<Uuid> {
+        self.claimed.iter().find(|&(_, &claimant)| claimant == Some(key)).map(|(&id, _)| id)
+    }
+
+    pub(super) fn release(&mut self, id: Uuid) {
+        self.claimed.remove(&id);
     }
 
     pub(super) fn release_all(&mut self) {
@@ -93,7 +101,7 @@ impl Index {
     /// The unclaimed offers that fit, oldest first.
     pub(super) fn offers_for(&self, wish: &Wish) -> impl Iterator<Item = (Uuid, &Offer)> {
         let offers = self.offers.iter().map(|(age, offer)| (age.id, offer));
-        offers.filter(|(id, offer)| offer.fits(wish) && !self.claimed.contains(id))
+        offers.filter(|(id, offer)| offer.fits(wish) && !self.claimed.contains_key(id))
     }
 
     pub(super) fn census(&self) -> Census {

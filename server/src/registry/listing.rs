@@ -38,6 +38,8 @@ pub(crate) struct Offer {
 /// What a seek asks for.
 pub(crate) struct Wish {
     pub(crate) seeker: Uuid,
+    /// Stands for its key, if it may be repeated.
+    pub(crate) key: Option<Uuid>,
     pub(crate) side: Option<Side>,
     pub(crate) rules: Rules,
     pub(crate) clock: Clock,

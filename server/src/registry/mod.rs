@@ -105,11 +105,16 @@ impl Registry {
         let mut state = self.state.lock();
         match state.offer_for(wish) {
             Some(id) => {
-                self.commit(&mut state, Change::Claimed(id));
+                self.commit(&mut state, Change::Claimed(id, wish.key));
                 Ok(Pairing::Claimed(id))
             }
             None => self.reserve_in(&mut state, own, admit).map(Pairing::Offered),
         }
+    }
+
+    /// The offer that a seek with this key is joining.
+    pub(crate) fn claimed_with(&self, key: Uuid) -> Option<Uuid> {
+        self.state.lock().index.claimed_with(key)
     }
 
     /// Gives back a claim that came to nothing.
@@ -244,6 +249,11 @@ impl Registry {
     /// The first `most` connected bots, by name.
     pub(crate) fn bots(&self, most: usize) -> Vec<Player> {
         self.state.lock().presence.bots(most)
+    }
+
+    /// Notes that ended matches have been deleted, which the lobby may have shown.
+    pub(crate) fn note_deletion(&self) {
+        self.commit(&mut self.state.lock(), Change::Deleted);
     }
 
     /// Waits until something that the lobby shows may have changed since the last call.

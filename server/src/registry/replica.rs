@@ -17,8 +17,11 @@ pub(crate) enum Change {
     /// It is listed in place of the node that ran it before.
     Adopted(Listing),
     Unlisted(Uuid),
-    Claimed(Uuid),
+    /// By a seek with this key, if it has one.
+    Claimed(Uuid, Option<Uuid>),
     Released(Uuid),
+    /// Some ended matches have left the store.
+    Deleted,
     SignedIn(ConnectionId, DeviceId, Player),
     SignedOut(ConnectionId, Uuid),
     Renamed(Player),
@@ -60,8 +63,9 @@ impl Registry {
                     index.remove(id);
                 }
             }
-            Change::Claimed(id) => return index.set_claimed(id, true),
-            Change::Released(id) => return index.set_claimed(id, false),
+            Change::Claimed(id, key) => return index.claim(id, key),
+            Change::Released(id) => return index.release(id),
+            Change::Deleted => {}
             Change::SignedIn(connection, device, player) => {
                 presence.add(connection, device, &player);
                 if !shows_in_lobby(index, &player) {

@@ -34,7 +34,7 @@ fn offer_of(creator: Uuid, number: Option<i64>, expects_creator: bool) -> Listin
 }
 
 fn seek(registry: &Registry, seeker: Uuid) -> Pairing<()> {
-    let wish = Wish { seeker, side: None, rules: Rules::default(), clock: Clock::default() };
+    let wish = Wish { seeker, key: None, side: None, rules: Rules::default(), clock: Clock::default() };
     registry.claim_or_offer(&wish, offer_of(seeker, None, false), |_| Ok(())).unwrap()
 }
 
