@@ -3,17 +3,18 @@
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use angel_protocol::{Match, Record, RecordReader, Side};
 use anyhow::{Context, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::store::{Sharing, Store};
+use crate::store::Store;
 use crate::{Database, ratings};
 
 /// Matches share a commit until they have this many events.
 const BATCH_EVENTS: usize = 20_000;
+/// Where nodes may be serving, their new and ending matches wait for each commit.
+const BATCH_EVENTS_BESIDE_PLAY: usize = 1000;
 /// Storing a match's row costs about as much as this many events.
 const ROW_EVENTS: usize = 20;
 const MAX_NAME_BYTES: usize = 512;
@@ -23,10 +24,11 @@ const MAX_NAME_BYTES: usize = 512;
 pub async fn import(database: &Database, files: &[PathBuf]) -> anyhow::Result<()> {
     // A mistyped name should not leave a new database behind.
     let size: u64 = files.iter().map(|path| open(path).map(|(_, size)| size)).sum::<anyhow::Result<_>>()?;
-    let (store, shutdown) = Store::open(database, Sharing::Alone, Arc::default(), ratings::RULE).await?;
+    let (store, shutdown) = Store::visit(database, ratings::RULE).await?;
+    let batch_events = if database.has_nodes() { BATCH_EVENTS_BESIDE_PLAY } else { BATCH_EVENTS };
     let style = ProgressStyle::with_template("importing {wide_bar} {bytes}/{total_bytes} {eta}")?;
     let progress = ProgressBar::new(size).with_style(style);
-    let mut import = Import { store: &store, progress, added: 0, known: 0, refused: 0 };
+    let mut import = Import { store: &store, batch_events, progress, added: 0, known: 0, refused: 0 };
     let mut result = Ok(());
     for path in files {
         result = import.file(path).await;
@@ -54,6 +56,7 @@ fn open(path: &Path) -> anyhow::Result<(Box<dyn Read + Send>, u64)> {
 
 struct Import<'a> {
     store: &'a Store,
+    batch_events: usize,
     progress: ProgressBar,
     added: usize,
     known: usize,
@@ -78,7 +81,7 @@ impl Import<'_> {
                     self.progress.suspend(|| eprintln!("{}: {fault}", path.display()));
                 }
             }
-            if events >= BATCH_EVENTS {
+            if events >= self.batch_events {
                 events = 0;
                 self.store_all(std::mem::take(&mut batch)).await?;
             }

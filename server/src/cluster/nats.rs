@@ -34,6 +34,8 @@ impl Nats {
             .reconnect_delay_callback(|attempts| if attempts > 1 { RECONNECT_DELAY } else { Duration::ZERO })
             .event_callback(async |event| log(event));
         if let Some(path) = authority {
+            // The library's own error would not name the file.
+            std::fs::File::open(path).with_context(|| format!("cannot read --nats-ca {}", path.display()))?;
             options = options.add_root_certificates(path.into()).require_tls(true);
         }
         let mut servers = Vec::new();

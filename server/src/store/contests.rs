@@ -9,7 +9,10 @@ use super::sql::{Connection, Row, Sql, Value, to_json};
 use super::{Result, Store};
 
 const LISTED: u32 = 200;
-const SELECT: &str = "SELECT c.*, (SELECT count(*) FROM entrants WHERE contest = c.id) AS entered FROM contests c";
+const SELECT: &str = "
+    SELECT id, name, stage, format, rules, clock, rounds, opening, wait_ms, seed, created_at,
+           (SELECT count(*) FROM entrants WHERE contest = c.id) AS entered
+    FROM contests c";
 
 /// All the rows of one contest, as they were at one moment.
 pub(crate) struct ContestRows {

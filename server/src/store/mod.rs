@@ -96,6 +96,20 @@ impl Store {
         metrics: Arc<Metrics>,
         rating_rule: RatingRule,
     ) -> anyhow::Result<(Store, Shutdown)> {
+        Store::start(database, Some(sharing), metrics, rating_rule).await
+    }
+
+    /// Like [`Store::open`], for a program that is no node and runs no match. On PostgreSQL, nodes may be serving.
+    pub(crate) async fn visit(database: &Database, rating_rule: RatingRule) -> anyhow::Result<(Store, Shutdown)> {
+        Store::start(database, None, Arc::default(), rating_rule).await
+    }
+
+    async fn start(
+        database: &Database,
+        joins_as: Option<Sharing>,
+        metrics: Arc<Metrics>,
+        rating_rule: RatingRule,
+    ) -> anyhow::Result<(Store, Shutdown)> {
         let tails = Tails::default();
         let mut membership = Membership::new(nodes::ONLY_NODE);
         let (target, lock, installation, host_token) = match &database.location {
@@ -106,7 +120,7 @@ impl Store {
             }
             Location::Postgres(server) => {
                 let installation = server.migrate().await?;
-                let target = postgres::Target::open(server.clone(), sharing).await?;
+                let target = postgres::Target::open(server.clone(), joins_as).await?;
                 membership = target.membership();
                 (Target::Postgres(target), None, installation.id, installation.host_token)
             }

@@ -101,11 +101,13 @@ impl Store {
         if !self.shared.database.has_nodes() {
             return Ok(Vec::new());
         }
+        // A node with a write under way is left for the next try, since that write may be waiting for this one.
         let delete = Sql::new(
-            "DELETE FROM nodes WHERE expires_at < clock_timestamp() AND EXISTS (
-                 SELECT FROM nodes me WHERE me.id = $1 AND me.expires_at > clock_timestamp()
-                                        AND me.steady_since < clock_timestamp() - make_interval(secs => $2)
-             ) RETURNING id",
+            "DELETE FROM nodes
+             WHERE id IN (SELECT id FROM nodes WHERE expires_at < clock_timestamp() FOR UPDATE SKIP LOCKED)
+               AND EXISTS (SELECT FROM nodes me WHERE me.id = $1 AND me.expires_at > clock_timestamp()
+                                                  AND me.steady_since < clock_timestamp() - make_interval(secs => $2))
+             RETURNING id",
         );
         let delete = delete.bind(self.node()).bind(LEASE.as_secs_f64());
         self.write(|db| Box::pin(db.decoded(delete, |row| row.get("id")))).await

@@ -111,7 +111,8 @@ impl Store {
         let best_of = |bot: &bool| {
             format!(
                 "SELECT * FROM (
-                    SELECT r.*, p.id, p.name FROM ratings r JOIN players p ON p.number = r.player
+                    SELECT r.player, r.bot, rating, deviation, volatility, provisional, won, lost, p.id, p.name
+                    FROM ratings r JOIN players p ON p.number = r.player
                     WHERE r.preset = $1 AND r.side = $2 AND r.bot = {bot} AND NOT p.banned
                     ORDER BY r.provisional, r.rating DESC, r.player LIMIT $3
                  ) AS best"

@@ -1,6 +1,7 @@
 //! Statements, rows and connections in a form that names no database, so that each query is written once.
 //!
-//! Parameters are `$1`, `$2` and so on. A list is one parameter, tested as `column = ANY($1)`.
+//! Parameters are `$1`, `$2` and so on. A list is one parameter, tested as `column = ANY($1)`. A query names the columns
+//! that it returns, since PostgreSQL fails a prepared `SELECT *` once a newer node has added one.
 
 use std::fmt::Write;
 

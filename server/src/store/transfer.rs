@@ -46,7 +46,7 @@ pub(super) async fn restore(source: &DatabaseFile, server: &DatabaseServer) -> a
     source.back_up(copy.path()).await?;
     let (mut from, _lock) = copy.open().await.with_context(|| format!("cannot restore {source}"))?;
 
-    to.script(postgres::BEGIN_ALONE).await.map_err(fault)?;
+    postgres::begin_turn(&mut to).await.map_err(fault)?;
     require_unused(&mut to, server).await?;
     let copied = fill_postgres(&mut from, &mut to, source.existing_host_token()?).await;
     from.close().await;

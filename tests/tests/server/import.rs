@@ -77,8 +77,8 @@ async fn an_imported_match_is_never_a_local_players() {
 }
 
 #[tokio::test]
-async fn import_waits_for_the_server_to_be_stopped() {
-    let server = Server::start();
+async fn import_waits_for_a_server_on_sqlite_to_be_stopped() {
+    let server = Server::on_sqlite();
     let output = server.subcommand("import").arg("-").output().unwrap();
     assert!(!output.status.success() && String::from_utf8_lossy(&output.stderr).contains("in use"));
 }

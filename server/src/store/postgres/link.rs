@@ -62,6 +62,10 @@ impl Link {
             idle.as_millis()
         );
         link.script(&format!("{timeouts}; {SETTINGS}")).await?;
+        if matches!(role, Role::Writer) {
+            // PostgreSQL would otherwise plan a statement that takes lists anew each time.
+            link.script("SET plan_cache_mode = force_generic_plan").await?;
+        }
         link.deadline = deadline;
         Ok(link)
     }

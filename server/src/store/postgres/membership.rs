@@ -2,10 +2,14 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
-use super::BEGIN_ALONE;
-use crate::store::nodes::{LEASE, NodeId, Sharing};
+use super::begin_turn;
+use crate::store::nodes::{LEASE, NodeId};
 use crate::store::sql::{Connection, Sql};
+
+/// How often a node that is starting looks again at one that is in its way.
+const RIVAL_INTERVAL: Duration = Duration::from_millis(100);
 
 /// This node's id, until its row is gone. A store never joins again, since its rooms would pass the new fence.
 /// A clone is a handle to the same knowledge.
@@ -17,7 +21,7 @@ pub(in crate::store) struct Membership {
 
 /// A living node that cannot share the database with this one.
 #[derive(PartialEq, Eq)]
-pub(super) struct Rival {
+struct Rival {
     id: NodeId,
     expires_at: String,
 }
@@ -37,23 +41,33 @@ impl Membership {
 }
 
 /// A node whose connection has closed need not be waited for: if it does live, the fence stops it.
-pub(super) async fn rivals(db: &mut Connection, sharing: &Sharing) -> sqlx::Result<Vec<Rival>> {
+async fn rivals(db: &mut Connection, is_alone: bool) -> sqlx::Result<Vec<Rival>> {
     let query = Sql::new(
         "SELECT id, expires_at::TEXT FROM nodes
          WHERE (alone OR $1) AND expires_at > clock_timestamp() AND backend IN (SELECT pid FROM pg_stat_activity)",
     );
-    let query = query.bind(*sharing == Sharing::Alone);
-    db.decoded(query, |row| Ok(Rival { id: row.get("id")?, expires_at: row.get("expires_at")? })).await
+    db.decoded(query.bind(is_alone), |row| Ok(Rival { id: row.get("id")?, expires_at: row.get("expires_at")? })).await
 }
 
-/// Makes a row for this node, unless it has a rival. A node that is alone gets every unfinished match.
-pub(super) async fn register(db: &mut Connection, sharing: &Sharing) -> sqlx::Result<Option<NodeId>> {
-    let (is_alone, label) = match sharing {
-        Sharing::Alone => (true, ""),
-        Sharing::Cluster { label } => (false, label.as_str()),
-    };
-    db.script(BEGIN_ALONE).await?;
-    if !rivals(db, sharing).await?.is_empty() {
+/// Makes a row for this node, unless that would put a node that is alone beside another.
+pub(super) async fn join(db: &mut Connection, is_alone: bool, label: &str) -> sqlx::Result<Option<NodeId>> {
+    let first_seen = rivals(db, is_alone).await?;
+    // A node whose machine has just died is in the way until its lease lapses. A living one renews it.
+    loop {
+        if let Some(node) = register(db, is_alone, label).await? {
+            return Ok(Some(node));
+        }
+        tokio::time::sleep(RIVAL_INTERVAL).await;
+        if rivals(db, is_alone).await?.iter().any(|rival| !first_seen.contains(rival)) {
+            return Ok(None);
+        }
+    }
+}
+
+/// One try of [`join`]. A node that is alone gets every unfinished match.
+async fn register(db: &mut Connection, is_alone: bool, label: &str) -> sqlx::Result<Option<NodeId>> {
+    begin_turn(db).await?;
+    if !rivals(db, is_alone).await?.is_empty() {
         db.commit().await?;
         return Ok(None);
     }
@@ -83,7 +97,7 @@ pub(super) async fn next_epoch(db: &mut Connection, node: NodeId) -> sqlx::Resul
 }
 
 pub(super) async fn resign(db: &mut Connection, node: NodeId) -> sqlx::Result<()> {
-    db.script(BEGIN_ALONE).await?;
+    begin_turn(db).await?;
     db.execute(Sql::new("DELETE FROM nodes WHERE id = $1").bind(node)).await?;
     db.commit().await
 }

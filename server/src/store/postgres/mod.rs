@@ -1,6 +1,6 @@
 //! What is PostgreSQL's own: its connections, the plain log, and the fence that every write passes.
 //!
-//! A batch of plies is one statement. Any other write first takes one lock that all nodes share, so those
+//! A batch of plies is one statement. Any other write then takes one lock that all nodes share, so those
 //! happen one at a time, exactly as they do on SQLite, and the rest of the store need not know the difference.
 
 mod link;
@@ -8,9 +8,7 @@ mod log;
 mod membership;
 mod server;
 
-use std::time::Duration;
-
-use super::nodes::{NodeId, Sharing};
+use super::nodes::{NodeId, ONLY_NODE, Sharing};
 use super::sql::{Connection, Sql, to_json};
 use super::writer::{Append, Job};
 pub(super) use link::{Link, Role};
@@ -19,14 +17,13 @@ pub(super) use membership::Membership;
 pub(super) use server::DatabaseServer;
 
 /// Waits for the lock that all nodes share, and holds it until the transaction ends.
-pub(super) const BEGIN_ALONE: &str = "BEGIN; SELECT pg_advisory_xact_lock(1097754476, 0)";
-/// How often a node that is starting looks again at one that is in its way.
-const RIVAL_INTERVAL: Duration = Duration::from_millis(100);
+const TAKE_TURN: &str = "SELECT pg_advisory_xact_lock(1097754476, 0)";
 
-/// A takeover deletes the node's row, and so waits for this lock. After it, this statement finds no row.
+/// A takeover deletes the node's row, which it cannot while this holds its key. After it, this finds no row.
 const APPEND: &str = "
     WITH fence AS (SELECT id FROM nodes WHERE id = $1 AND epoch = $2 FOR KEY SHARE),
-         appended AS (INSERT INTO events SELECT * FROM unnest($3, $4, $5) WHERE EXISTS (SELECT FROM fence))
+         appended AS (INSERT INTO events (match, sequence, event)
+                      SELECT * FROM unnest($3, $4, $5) WHERE EXISTS (SELECT FROM fence))
     SELECT id AS number FROM fence";
 
 /// What the writer commits to.
@@ -39,28 +36,35 @@ pub(super) struct Target {
 
 struct Session {
     db: Connection,
+    /// A visitor has none, since it appends to no match.
+    fence: Option<Fence>,
+}
+
+/// The key of this node's row.
+#[derive(Clone, Copy)]
+struct Fence {
     node: NodeId,
     epoch: i64,
 }
 
 impl Target {
-    /// Joins as a new node. It fails if that would put a node without NATS beside any other.
-    pub(super) async fn open(server: DatabaseServer, sharing: Sharing) -> anyhow::Result<Target> {
+    /// Joins as a new node, or else only visits. It fails if that would put a node without NATS beside any other.
+    pub(super) async fn open(server: DatabaseServer, joins_as: Option<Sharing>) -> anyhow::Result<Target> {
         let fault = |error| server.fault(error);
         let mut db = server.connect(Role::Writer).await.map_err(fault)?;
-        let first_seen = membership::rivals(&mut db, &sharing).await.map_err(fault)?;
-        // A node whose machine has just died is in the way until its lease lapses. A living one renews it.
-        let node = loop {
-            if let Some(node) = membership::register(&mut db, &sharing).await.map_err(fault)? {
-                break node;
-            }
-            tokio::time::sleep(RIVAL_INTERVAL).await;
-            let rivals = membership::rivals(&mut db, &sharing).await.map_err(fault)?;
-            if rivals.iter().any(|rival| !first_seen.contains(rival)) {
-                anyhow::bail!("{server} is in use by another angel-server; to run several, give each of them --nats");
+        let joined = match joins_as {
+            Some(Sharing::Alone) => membership::join(&mut db, true, "").await,
+            Some(Sharing::Cluster { label }) => membership::join(&mut db, false, &label).await,
+            None => {
+                let session = Some(Session { db, fence: None });
+                return Ok(Target { server, membership: Membership::new(ONLY_NODE), session });
             }
         };
-        Ok(Target { server, membership: Membership::new(node), session: Some(Session { db, node, epoch: 0 }) })
+        let Some(node) = joined.map_err(fault)? else {
+            anyhow::bail!("{server} is in use by another angel-server; to run several, give each of them --nats");
+        };
+        let session = Some(Session { db, fence: Some(Fence { node, epoch: 0 }) });
+        Ok(Target { server, membership: Membership::new(node), session })
     }
 
     pub(super) fn membership(&self) -> Membership {
@@ -71,13 +75,17 @@ impl Target {
         let mut session = self.session.take().ok_or(sqlx::Error::PoolClosed)?;
         let is_one_statement = jobs.is_empty();
         if !is_one_statement {
-            session.db.script(BEGIN_ALONE).await?;
+            session.db.script("BEGIN").await?;
         }
-        if session.db.number(append(&session, appends)).await?.is_none() {
+        if let Some(fence) = session.fence
+            && session.db.number(append(fence, appends)).await?.is_none()
+        {
             self.membership.lose();
             return Err(fenced());
         }
         if !is_one_statement {
+            // Only now, so that busy nodes insert their plies side by side.
+            session.db.script(TAKE_TURN).await?;
             for job in jobs {
                 job(&mut session.db).await?;
             }
@@ -95,20 +103,26 @@ impl Target {
             self.membership.lose();
             return Err(fenced());
         };
-        self.session = Some(Session { db, node, epoch });
+        self.session = Some(Session { db, fence: Some(Fence { node, epoch }) });
         Ok(())
     }
 
     /// Hands this node's matches over at once, if the database can be reached.
     pub(super) async fn close(self) {
-        if let Some(Session { mut db, node, .. }) = self.session {
-            let _ = membership::resign(&mut db, node).await;
-            db.close().await;
+        let Some(Session { mut db, fence }) = self.session else { return };
+        if let Some(fence) = fence {
+            let _ = membership::resign(&mut db, fence.node).await;
         }
+        db.close().await;
     }
 }
 
-fn append(session: &Session, appends: Vec<Append>) -> Sql {
+/// Begins a transaction that holds the lock that all nodes share.
+pub(super) async fn begin_turn(db: &mut Connection) -> sqlx::Result<()> {
+    db.script(&format!("BEGIN; {TAKE_TURN}")).await
+}
+
+fn append(fence: Fence, appends: Vec<Append>) -> Sql {
     let mut matches = Vec::with_capacity(appends.len());
     let mut sequences = Vec::with_capacity(appends.len());
     let mut texts = Vec::with_capacity(appends.len());
@@ -119,7 +133,7 @@ fn append(session: &Session, appends: Vec<Append>) -> Sql {
             texts.push(to_json(&event));
         }
     }
-    Sql::new(APPEND).bind(session.node).bind(session.epoch).bind(matches).bind(sequences).bind(texts)
+    Sql::new(APPEND).bind(fence.node).bind(fence.epoch).bind(matches).bind(sequences).bind(texts)
 }
 
 fn fenced() -> sqlx::Error {
