@@ -13,10 +13,10 @@ import { asHost } from "./desk.js";
 /**
  * One item of a `ul.list`. It leaves out the count of plies, so that a move does not replace a button in mid-click.
  * @param {Summary} match
- * @param {boolean} paused
+ * @param {{ paused: boolean, node?: number }} where
  * @param {() => Promise<void>} refresh
  */
-export function hostedMatch(match, paused, refresh) {
+export function hostedMatch(match, { paused, node }, refresh) {
   const act = (/** @type {object} */ action) => asHost("POST", `matches/${match.match}`, action).then(() => refresh());
   const name = (/** @type {import("../lib/types.js").Side} */ side) => match.players[side]?.name ?? "open seat";
   const sides = SIDES.map((side) => [side, capital(side)]);
@@ -47,6 +47,7 @@ export function hostedMatch(match, paused, refresh) {
     match.private && "private",
     match.contest && `contest, round ${match.contest.round}`,
     match.given > 0 && `from ${count(match.given, "ply", "plies")}`,
+    node !== undefined && `node ${node}`,
   ];
   return h(
     "li",

@@ -5,6 +5,7 @@ import { asHost, isHost, signIn, signOut } from "../host/desk.js";
 import { hostForm } from "../host/form.js";
 import { deleteForm, pruneForm } from "../host/history.js";
 import { hostedMatch } from "../host/matches.js";
+import { nodeList } from "../host/nodes.js";
 import { playersForm } from "../host/players.js";
 import { server } from "../lib/api.js";
 import { field, fill, h, update } from "../lib/dom.js";
@@ -28,6 +29,7 @@ import { shareBox } from "../ui/share.js";
  * @property {number} stored_matches
  * @property {number} database_bytes
  * @property {string | null} join_code
+ * @property {import("../host/nodes.js").ServerNode[]} [nodes]
  */
 
 /** @type {import("../lib/types.js").Page} */
@@ -35,6 +37,7 @@ export default async function hostPage(main) {
   if (!isHost()) return fill(main, door());
   const tiles = h("dl", { class: "tiles" });
   const matches = h("ul", { class: "list", "aria-label": "Unfinished matches" });
+  const nodes = nodeList();
   const access = accessForm(() => refresh());
 
   /** @param {Overview} overview */
@@ -48,10 +51,15 @@ export default async function hostPage(main) {
       tile("Storage", healthy ? "Healthy" : h("span", { class: "fault" }, "Failing"), stored),
       tile("Access", overview.join_code ? "Closed" : "Open", overview.join_code ? "by join code" : "to everyone"),
     );
+    nodes.draw(overview.nodes ?? []);
+    const item = (/** @type {import("../lib/types.js").Summary} */ match) => {
+      const node = overview.nodes?.find(({ runs }) => runs.includes(match.match));
+      return hostedMatch(match, { paused: overview.paused.includes(match.match), node: node?.id }, () => refresh());
+    };
     const more = playing + waiting - overview.matches.length;
     update(
       matches,
-      overview.matches.map((match) => hostedMatch(match, overview.paused.includes(match.match), () => refresh())),
+      overview.matches.map(item),
       overview.matches.length === 0 && h("li", { class: "empty" }, "Nobody is playing."),
       more > 0 && h("li", { class: "empty" }, `And ${more.toLocaleString("en")} more.`),
     );
@@ -84,6 +92,7 @@ export default async function hostPage(main) {
         ),
         contests,
       ),
+      nodes.element,
       h("section", { class: "stack tight" }, h("h2", {}, "Matches"), matches),
     ),
     h("div", { class: "stack" }, playersForm(), access.element, ratingsForm(), deleteForm(refresh), pruneForm(refresh)),

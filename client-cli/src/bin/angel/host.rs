@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use angel_client::{Http, Link, Method};
-use angel_protocol::api::{Account, Deleted, Overview, PlayerAction, Pruned};
+use angel_protocol::api::{Account, Deleted, NodeInfo, Overview, PlayerAction, Pruned};
 use angel_protocol::{Action, Side, Summary};
 use anyhow::{Context, Result};
 use indicatif::HumanBytes;
@@ -24,7 +24,7 @@ pub(crate) struct Host {
 
 #[derive(clap::Subcommand)]
 enum Control {
-    /// Show the connections, the storage and the unfinished matches
+    /// Show the connections, the storage, any nodes and the unfinished matches
     Overview,
     /// Stop a match and its clocks
     Pause(OfMatch),
@@ -209,7 +209,28 @@ fn print_overview(overview: &Overview) {
     for id in &overview.paused {
         say!("paused: {id}");
     }
-    if !overview.matches.is_empty() {
-        history::print_matches(&overview.matches);
+    let mut unplaced = overview.matches.clone();
+    for node in &overview.nodes {
+        let own: Vec<Summary> = unplaced.extract_if(.., |summary| node.runs.contains(&summary.id)).collect();
+        print_node(node, &own);
+    }
+    if !unplaced.is_empty() {
+        if !overview.nodes.is_empty() {
+            say!("");
+            say!("on no node just now:");
+        }
+        history::print_matches(&unplaced);
+    }
+}
+
+fn print_node(node: &NodeInfo, listed: &[Summary]) {
+    let name = format!("node {} {}", node.id, node.label);
+    let health = if node.alive { "alive" } else { "LOST: its lease has lapsed" };
+    let matches = text::count(node.matches, "match", "matches");
+    let connections = text::count(node.connections, "connection", "connections");
+    say!("");
+    say!("{}: {health}, {matches}, {connections}", name.trim_end());
+    if !listed.is_empty() {
+        history::print_matches(listed);
     }
 }
