@@ -2,6 +2,7 @@
 
 #![cfg(target_os = "linux")]
 
+mod cluster;
 mod compose;
 mod nginx;
 mod systemd;
