@@ -8,7 +8,11 @@ pub fn root() -> &'static Path {
 }
 
 /// The path of `angel-server` or `angel`, freshly built. Cargo builds no other package's binaries for a test.
+/// `ANGEL_TEST_BINARIES` names a folder with others to test, such as those of a release.
 pub fn binary(name: &str) -> PathBuf {
+    if let Some(folder) = std::env::var_os("ANGEL_TEST_BINARIES") {
+        return Path::new(&folder).join(name).with_extension(std::env::consts::EXE_EXTENSION);
+    }
     static BUILD: Once = Once::new();
     BUILD.call_once(|| {
         let mut cargo = Command::new(env!("CARGO"));

@@ -73,6 +73,12 @@ impl Server {
         Server::on(Setup::chosen(), flags)
     }
 
+    /// Starts one process with these flags on the chosen database, for a test of what each node counts by itself.
+    pub fn single(flags: &[&str]) -> Server {
+        let setup = if Setup::chosen() == Setup::Sqlite { Setup::Sqlite } else { Setup::Postgres };
+        Server::on(setup, flags)
+    }
+
     /// Starts one without rate limits, for a test of the SQLite file or of a single process.
     pub fn on_sqlite() -> Server {
         Server::on(Setup::Sqlite, &["--no-rate-limits"])

@@ -3,11 +3,31 @@
 use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
+use std::sync::LazyLock;
 
 use tempfile::TempDir;
 
 use crate::eventually;
 use crate::programs::{free_port, program};
+
+/// What `initdb` makes, which takes it ten times as long as a copy. A folder has no bytes, and comes before its files.
+static NEW_DATA: LazyLock<Vec<(PathBuf, Option<Vec<u8>>)>> = LazyLock::new(|| {
+    let postgres = Postgres::without_data();
+    let flags = "--no-sync --auth=trust --username=angel --encoding=UTF8 --no-locale data";
+    run(postgres.tool("initdb").args(flags.split(' ')));
+    let mut entries = Vec::new();
+    let mut unread = vec![PathBuf::from("data")];
+    while let Some(name) = unread.pop() {
+        let path = postgres.folder.path().join(&name);
+        if path.is_dir() {
+            unread.extend(path.read_dir().unwrap().map(|entry| name.join(entry.unwrap().file_name())));
+            entries.push((name, None));
+        } else {
+            entries.push((name, Some(std::fs::read(path).unwrap())));
+        }
+    }
+    entries
+});
 
 /// A real PostgreSQL whose superuser `angel` needs no password. Dropping it stops it and removes its data.
 pub struct Postgres {
@@ -23,8 +43,14 @@ impl Postgres {
     /// Starts one with an empty database.
     pub fn start() -> Postgres {
         let mut postgres = Postgres::without_data();
-        let flags = "--no-sync --auth=trust --username=angel --encoding=UTF8 --no-locale data";
-        run(postgres.tool("initdb").args(flags.split(' ')));
+        for (name, contents) in NEW_DATA.iter() {
+            let path = postgres.folder.path().join(name);
+            match contents {
+                Some(bytes) => std::fs::write(&path, bytes).unwrap(),
+                None => std::fs::create_dir(&path).unwrap(),
+            }
+            give_to_owner(&path, 0o700);
+        }
         postgres.restart();
         postgres
     }
@@ -146,7 +172,7 @@ fn debian_folders() -> Vec<PathBuf> {
 /// PostgreSQL refuses to run as root, so root runs it as the user `postgres`.
 #[cfg(unix)]
 fn owner() -> Option<u32> {
-    static OWNER: std::sync::LazyLock<Option<u32>> = std::sync::LazyLock::new(|| {
+    static OWNER: LazyLock<Option<u32>> = LazyLock::new(|| {
         let is_root = rustix::process::geteuid().is_root();
         is_root.then(|| run(Command::new("id").args(["-u", "postgres"])).parse().unwrap())
     });

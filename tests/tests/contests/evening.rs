@@ -24,17 +24,18 @@ pub(crate) async fn output(command: &mut Command) -> String {
 
 #[tokio::test]
 async fn eight_bots_finish_a_round_robin_through_a_crash() {
-    round_robin_through(Server::start(), Server::restart).await;
+    round_robin_through(Server::start(), &[8], |server, _| server.restart()).await;
 }
 
 #[tokio::test]
 #[ignore = "needs PostgreSQL and NATS"]
 async fn eight_bots_finish_a_round_robin_while_each_node_is_killed_in_turn() {
     let server = Server::on(Setup::Cluster(3), &["--no-rate-limits"]);
-    round_robin_through(server, |server| (0..3).for_each(|index| server.cluster().restart_node(index))).await;
+    round_robin_through(server, &[4, 8, 12], |server, turn| server.cluster().restart_node(turn)).await;
 }
 
-async fn round_robin_through(mut server: Server, fault: impl FnOnce(&mut Server)) {
+/// Strikes once for each of `moments`, when at least so many pairings have been decided.
+async fn round_robin_through(mut server: Server, moments: &[usize], fault: fn(&mut Server, usize)) {
     let token = server.host_token();
     let create = r#"contest create Bots --rules {"power":1,"blocks":2,"escape":3,"rounds":8} --opening 2 --wait 3s"#;
     let link = output(angel(&server, create).env("ANGEL_HOST_TOKEN", &token)).await;
@@ -52,9 +53,12 @@ async fn round_robin_through(mut server: Server, fault: impl FnOnce(&mut Server)
     output(angel(&server, &format!("contest start {}", contest.id)).env("ANGEL_HOST_TOKEN", &contest.token)).await;
 
     let decided = |contest: &Value| each(&contest["pairings"]).filter(|it| !it["verdict"].is_null()).count();
-    let before = contest.until(&server, |contest| decided(contest) >= 8).await;
-    fault(&mut server);
-    assert!(decided(&before) < 28);
+    let mut before = Value::Null;
+    for (turn, &moment) in moments.iter().enumerate() {
+        before = contest.until(&server, |contest| decided(contest) >= moment).await;
+        fault(&mut server, turn);
+        assert!(decided(&before) < 28);
+    }
     contest.ended(&server).await;
 
     let after = output(&mut angel(&server, &format!("contest show {} --wait --json", contest.id))).await;
@@ -65,7 +69,9 @@ async fn round_robin_through(mut server: Server, fault: impl FnOnce(&mut Server)
     assert_eq!(points(&after).last(), Some(&("absent", 0.0)));
     let csv = output(&mut angel(&server, &format!("contest export {}", contest.id))).await;
     let rows = csv.lines().skip(1).map(|line| line.split(',').take(5).collect::<Vec<_>>().join(","));
-    assert_eq!(BTreeSet::from_iter(rows), standings(&contest.records(&server).await));
+    let records = contest.records(&server).await;
+    assert_eq!(BTreeSet::from_iter(rows), standings(&records));
+    assert!(records.iter().all(|record| record["outcome"]["reason"] != "timeout"));
 }
 
 /// The standings by the manual's rules, from nothing but the records: "rank,name,points,tiebreak,legs_won".

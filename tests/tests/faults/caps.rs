@@ -24,7 +24,7 @@ async fn knock(server: &Server, forwarded_for: &str) -> Result<impl Sized + use<
 
 #[tokio::test]
 async fn connections_to_the_server() {
-    let server = Server::with(&["--max-connections", "2", "--no-rate-limits"]);
+    let server = Server::single(&["--max-connections", "2", "--no-rate-limits"]);
     let (mut first, second) = (server.guest().await, server.guest().await);
     assert_refused(&knock(&server, "").await.err().unwrap(), "limit_reached", "2 connections to this server");
     for (status, body) in join_all((0..50).map(|_| server.get("/"))).await {
@@ -38,7 +38,7 @@ async fn connections_to_the_server() {
 #[tokio::test]
 async fn connections_from_one_address() {
     allow_many_files();
-    let server = Server::with(&[]);
+    let server = Server::single(&[]);
     let mut held = Vec::new();
     for _ in 0..1000 {
         held.push(TcpStream::connect(&server.address).await.unwrap());
@@ -51,7 +51,7 @@ async fn connections_from_one_address() {
 #[tokio::test]
 async fn connections_from_one_address_behind_a_proxy() {
     allow_many_files();
-    let server = Server::with(&["--trusted-proxy", "127.0.0.1"]);
+    let server = Server::single(&["--trusted-proxy", "127.0.0.1"]);
     let mut held = Vec::new();
     for _ in 0..1000 {
         held.push(knock(&server, "192.0.2.1").await.unwrap());
@@ -62,7 +62,7 @@ async fn connections_from_one_address_behind_a_proxy() {
 
 #[tokio::test]
 async fn matches_on_the_server_even_when_all_ask_at_once() {
-    let server = Server::with(&["--max-matches", "3", "--no-rate-limits"]);
+    let server = Server::single(&["--max-matches", "3", "--no-rate-limits"]);
     let mut players = join_all((0..20).map(|_| server.guest())).await;
     let answers = join_all(players.iter_mut().map(|player| player.ask("create", json!({})))).await;
     let (made, refused): (Vec<_>, Vec<_>) = answers.iter().enumerate().partition(|(_, it)| it["type"] == "state");
@@ -125,7 +125,7 @@ async fn the_size_of_a_game_and_its_wait() {
 
 #[tokio::test]
 async fn exports_to_one_address() {
-    let server = Server::with(&[]);
+    let server = Server::single(&[]);
     let mut ada = server.guest().await;
     // Far more than the buffers on the way can hold, so that an export that is not read stays open.
     let rules = json!({ "rounds": 7000 });
@@ -145,7 +145,7 @@ async fn exports_to_one_address() {
 
 #[tokio::test]
 async fn one_address_cannot_take_every_house_game() {
-    let server = Server::with(&[]);
+    let server = Server::single(&[]);
     let game = json!({ "opponent": { "house": "random-angel" } });
     let fill = async |_| {
         let mut player = server.guest().await;

@@ -43,7 +43,7 @@ async fn a_watcher_and_a_player_who_stop_reading_are_closed_and_the_match_goes_o
 #[tokio::test]
 async fn pongs_do_not_pile_up_for_a_peer_that_never_reads() {
     const PINGS: usize = 80_000;
-    let server = Server::start();
+    let server = Server::single(&["--no-rate-limits"]);
     let mut peer = server.guest().await;
     for _ in 0..PINGS {
         peer.stream.feed(Message::Ping([0; 125].as_slice().into())).await.unwrap();

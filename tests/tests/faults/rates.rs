@@ -27,7 +27,7 @@ async fn exhaust(burst: usize, naming: &str, mut ask: impl AsyncFnMut() -> Vec<V
 
 #[tokio::test]
 async fn requests_are_limited_but_never_a_legal_move() {
-    let (mut server, ledger) = (Server::with(&[]), Ledger::default());
+    let (mut server, ledger) = (Server::single(&[]), Ledger::default());
     let mut table = Table::new(&server, json!({ "rules": { "rounds": 1000 } })).await;
     let mut pest = server.guest().await;
     let mut after_pings = async |kind: &str, fields: Value| {
@@ -51,7 +51,7 @@ async fn requests_are_limited_but_never_a_legal_move() {
 
 #[tokio::test]
 async fn new_players() {
-    let server = Server::with(&[]);
+    let server = Server::single(&[]);
     let early = server.guest().await;
     let hello = async || server.connect().await.ask("hello", json!({})).await;
     exhaust(299, "new players from this address", async || join_all((0..50).map(|_| hello())).await).await;
@@ -60,7 +60,7 @@ async fn new_players() {
 
 #[tokio::test]
 async fn new_matches_and_new_names() {
-    let server = Server::with(&[]);
+    let server = Server::single(&[]);
     let mut ada = server.guest().await;
     // It counts, but is not stored, so a slow disk cannot keep it under the rate.
     let create = json!({ "opening": [[0, 0]] });
@@ -81,11 +81,11 @@ async fn a_forwarded_address_is_believed_only_from_a_trusted_proxy() {
     let mut claims = (0u32..).map(|number| format!("2001:db8:{number:x}::1"));
     let mut claim = || claims.next().unwrap();
 
-    let server = Server::with(&["--trusted-proxy", "192.0.2.0/24"]);
+    let server = Server::single(&["--trusted-proxy", "192.0.2.0/24"]);
     exhaust(200, STUDIES, async || study(&server, &claim()).await).await;
 
     // The proxy appends the true address to whatever its client claims.
-    let server = Server::with(&["--trusted-proxy", "127.0.0.1"]);
+    let server = Server::single(&["--trusted-proxy", "127.0.0.1"]);
     exhaust(200, STUDIES, async || study(&server, &format!("{}, 192.0.2.1", claim())).await).await;
     exhaust(200, STUDIES, async || study(&server, "192.0.2.1, 192.0.2.2").await).await;
 }

@@ -69,15 +69,19 @@ pub(crate) async fn eventually(what: &str, mut holds: impl AsyncFnMut() -> bool)
     }
 }
 
-/// On a cluster, the sum over its nodes.
+/// Of the whole cluster, if it is one.
 pub(crate) async fn metric(server: &Server, name: &str) -> u64 {
-    let mut sum = 0;
+    let mut values = Vec::new();
     for member in server.members() {
         let (_, text) = member.get("/metrics").await;
-        sum +=
-            text.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(' ')?.parse::<u64>().ok()).expect(name);
+        let value = text.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(' ')?.parse::<u64>().ok());
+        values.push(value.expect(name));
     }
-    sum
+    // Every node reports these for all.
+    if ["angel_players_online", "angel_matches_waiting", "angel_matches_playing", "angel_nodes"].contains(&name) {
+        return values.into_iter().max().unwrap();
+    }
+    values.into_iter().sum()
 }
 
 /// A connection to the server's database, as another program would have.

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use futures_util::future::join_all;
 use futures_util::{SinkExt, StreamExt};
 use serde_json::{Value, json};
-use tokio::sync::watch;
+use tokio::sync::{Notify, watch};
 use tokio::time::{sleep, timeout};
 use tokio_tungstenite::tungstenite::Message;
 use uuid::Uuid;
@@ -34,6 +34,8 @@ pub(super) struct Load {
 struct Shared {
     /// The nodes that clients use. They leave one that is taken out, and stop when none is left.
     addresses: watch::Sender<Vec<String>>,
+    /// Has every client connect again, to the node that it began on.
+    spread: Notify,
     /// For each client, how many plies it has heard.
     heard: [AtomicU64; 3 * PAIRS],
     /// Each pair's latest match.
@@ -45,6 +47,7 @@ impl Load {
     pub(super) fn start(addresses: Vec<String>) -> Load {
         let shared = Arc::new(Shared {
             addresses: watch::Sender::new(addresses),
+            spread: Notify::new(),
             heard: Default::default(),
             latest: Mutex::default(),
             connections: AtomicU64::new(0),
@@ -62,6 +65,11 @@ impl Load {
 
     pub(super) fn use_nodes(&self, addresses: Vec<String>) {
         self.shared.addresses.send_replace(addresses);
+    }
+
+    /// Clients stay where a fault has driven them, and their new matches too. This deals them to the nodes again.
+    pub(super) fn spread(&self) {
+        self.shared.spread.notify_waiters();
     }
 
     /// How many connections the clients have made so far.
@@ -141,11 +149,20 @@ impl<'a> Client<'a> {
 
     async fn run(mut self) {
         let mut addresses = self.shared.addresses.subscribe();
-        for attempt in self.index + self.pair.. {
+        let first = self.index + self.pair;
+        let mut attempt = first;
+        loop {
             let Some(address) = pick(&addresses.borrow(), attempt) else { return };
+            attempt += 1;
+            let spread = self.shared.spread.notified();
+            let converse = async {
+                self.converse(&address).await;
+                sleep(RETRY).await;
+            };
             tokio::select! {
-                _ = self.converse(&address) => sleep(RETRY).await,
+                () = converse => {}
                 _ = addresses.wait_for(|addresses| !addresses.contains(&address)) => {}
+                () = spread => attempt = first,
             }
         }
     }

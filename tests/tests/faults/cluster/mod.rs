@@ -3,8 +3,11 @@
 //!
 //! A test prints how long each recovery took. It fails only far past the stated times, since the machine may be busy.
 
+mod everywhere;
 mod load;
+mod nats;
 mod together;
+mod versions;
 
 use std::collections::BTreeMap;
 use std::thread::sleep;
@@ -152,10 +155,13 @@ impl Trial {
         for index in 0..NODES {
             health_turns(cluster, index, 200).await;
         }
+        self.load.use_nodes(addresses(cluster, None));
+        self.load.spread();
         // A node evicts nobody until it has been up for a lease, and each recovery is timed on its own.
         let steady = "SELECT count(*) FROM nodes WHERE steady_since < clock_timestamp() - interval '4.5 s'";
         eventually("three nodes are steady", async || cluster.postgres.sql(steady).trim() == "3").await;
-        self.load.use_nodes(addresses(cluster, None));
+        let busy = "SELECT count(DISTINCT node) FROM placements";
+        eventually("each node runs a match", async || cluster.postgres.sql(busy).trim() == "3").await;
         self.load.await_progress(LIMIT);
     }
 
@@ -188,7 +194,8 @@ async fn health_turns(cluster: &Cluster, index: usize, status: u16) {
 async fn survive(faults: &[(Fault, usize)]) {
     let mut trial = Trial::start();
     trial.await_three_nodes().await;
-    for &(fault, victim) in faults {
+    for (number, &(fault, victim)) in (1..).zip(faults) {
+        println!("{number} of {}: {fault:?}, node {victim}", faults.len());
         trial.strike(fault, victim).await;
     }
     trial.finish().await;

@@ -68,38 +68,3 @@ async fn a_seek_and_a_running_clock_are_handed_over() {
     let _back = staying.return_as(&seeker).await;
     assert_eq!(granted(&mut staying.guest().await, "seek", json!({})).await["match"], sought["match"]);
 }
-
-#[tokio::test]
-#[ignore = "needs PostgreSQL and NATS"]
-async fn a_nats_that_cannot_be_used_is_refused_in_one_line_without_its_password() {
-    let postgres = angel_tests::Postgres::start();
-    let nats = angel_tests::Nats::with(&["--user", "angel", "--pass", "right/one"]);
-    let start = |url: String| Server::stopped_at(&postgres.url(), &["--nats", &url]);
-    let mut right = start(format!("nats://angel:right%2Fone@{}", nats.address));
-    right.restart();
-    assert_eq!(right.get("/healthz").await.0, 200);
-
-    let other_nats = angel_tests::Nats::start();
-    let closed = angel_tests::Proxy::balancer();
-    for (url, words) in [
-        (format!("nats://angel:wrong-one@{}", nats.address), "authorization"),
-        (format!("nats://angel:wrong-one@{}", closed.address), "cannot use NATS"),
-        (other_nats.url(), "the same one"),
-    ] {
-        let mut command = std::process::Command::new(angel_tests::binary("angel-server"));
-        command.args([
-            "--listen",
-            "127.0.0.1:0",
-            "--log-level",
-            "error",
-            "--database",
-            &postgres.url(),
-            "--nats",
-            &url,
-        ]);
-        let output = command.output().unwrap();
-        let error = String::from_utf8_lossy(&output.stderr);
-        assert!(!output.status.success() && error.lines().count() == 1, "{error}");
-        assert!(error.contains(words) && !error.contains("wrong-one"), "{error}");
-    }
-}
