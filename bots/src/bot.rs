@@ -1,11 +1,11 @@
 use angel_protocol::api::{BotInfo, Fit};
-use angel_protocol::{Cell, Position, Rules, Side, Sketch};
+use angel_protocol::{Cell, Position, Rules, Setup, Side, Sketch};
 
-use crate::Meter;
+use crate::{Meter, general, random};
 
 /// One side's player in one match.
 ///
-/// Its move is a function of the rules, the plies so far and its seed, and of nothing else: not of
+/// Its move is a function of the rules, the set-up, the plies so far and its seed, and of nothing else: not of
 /// the time, nor of which earlier plies it was asked about. Whatever it remembers is only a cache,
 /// so a strategy that is started afresh in mid-match plays on as the old one would have.
 pub trait Strategy: Send {
@@ -52,7 +52,7 @@ pub(crate) struct Guarantee {
     pub(crate) holds: fn(&Rules) -> bool,
 }
 
-/// A bot cannot play some rules.
+/// A bot cannot play some rules, or from a set-up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{bot} cannot play these rules: it needs {needs}")]
 pub struct Declined {
@@ -91,7 +91,26 @@ impl Bot {
         (self.needs)(rules).map_or(Ok(()), |needs| Err(Declined { bot: self.name, needs }))
     }
 
-    /// A player for one match. This is quick; the work is in [`Strategy::choose`].
+    /// Whether it can play these rules from a set-up, if there is one.
+    pub fn accepts_from(&self, rules: &Rules, setup: Option<&Setup>) -> Result<(), Declined> {
+        self.accepts(rules)?;
+        if setup.is_some() && !self.plays_any_position() {
+            return Err(Declined {
+                bot: self.name,
+                needs: "the empty board, since its plan cannot start from a set-up",
+            });
+        }
+        Ok(())
+    }
+
+    /// These look at the board as it is. Every other bot follows a plan that it has built up from the empty board.
+    fn plays_any_position(&self) -> bool {
+        let general = [general::CASUAL_ANGEL, general::CASUAL_DEVIL, general::SHARP_ANGEL, general::SHARP_DEVIL];
+        let baselines = [random::ANGEL, random::DEVIL];
+        self.level.is_some() || general.iter().chain(&baselines).any(|bot| bot.name == self.name)
+    }
+
+    /// A player for one match from the empty board. This is quick; the work is in [`Strategy::choose`].
     pub fn start(&self, rules: &Rules, seed: u64) -> Result<Box<dyn Strategy>, Declined> {
         self.accepts(rules).map(|()| (self.start)(rules, seed))
     }
@@ -103,6 +122,18 @@ impl Bot {
         Ok(strategy)
     }
 
+    /// [`Bot::start_with`], for a match that may have a set-up.
+    pub fn start_from(
+        &self,
+        rules: &Rules,
+        setup: Option<&Setup>,
+        seed: u64,
+        meter: Meter,
+    ) -> Result<Box<dyn Strategy>, Declined> {
+        self.accepts_from(rules, setup)?;
+        self.start_with(rules, seed, meter)
+    }
+
     /// How it stands to some rules.
     pub fn fit(&self, rules: &Rules) -> Fit {
         match self.accepts(rules) {
@@ -110,6 +141,17 @@ impl Bot {
             Ok(()) if self.guarantee.is_some_and(|guarantee| (guarantee.holds)(rules)) => Fit::Proved,
             Ok(()) => Fit::Plays,
         }
+    }
+
+    /// Its label, and how it stands to some rules from a set-up. No guarantee holds from one.
+    pub fn info_from(&self, rules: &Rules, setup: Option<&Setup>) -> BotInfo {
+        let mut info = self.info(Some(rules));
+        if setup.is_some() {
+            let declined = self.accepts_from(rules, setup).err();
+            info.fit = Some(if declined.is_some() { Fit::Declines } else { Fit::Plays });
+            info.needs = declined.map(|declined| declined.needs.into());
+        }
+        info
     }
 
     /// Its label, and how it stands to `rules` if they are given.

@@ -106,11 +106,11 @@ impl Level {
     fn second_thought(&self, position: &Position, first: Cell) -> Option<Cell> {
         let prover = new_prover(position.rules());
         let budget = Budget::of(WORK, &self.meter);
-        let in_sight = prover.situation(position.moves()).within(self.skill.sight);
+        let in_sight = prover.situation(position).within(self.skill.sight);
         match self.side {
             Side::Angel => prover.value(&in_sight, &budget).ok()?.by,
             Side::Devil => {
-                let after = prover.situation(&[position.moves(), &[first]].concat()).within(self.skill.sight);
+                let after = prover.situation_after(&prover.situation(position), first).within(self.skill.sight);
                 prover.value(&after, &budget).ok().filter(|value| value.winner == Side::Angel)?;
                 // If nothing holds her, he still puts off what he sees coming.
                 let _ = prover.value(&in_sight, &budget);

@@ -37,4 +37,4 @@ mod wall;
 
 pub use bot::{Bot, Declined, Strategy};
 pub use meter::Meter;
-pub use random::random_opening;
+pub use random::{random_opening, random_plies};

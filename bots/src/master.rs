@@ -1,6 +1,6 @@
 //! The players who use the solver.
 //!
-//! A master keeps one prover for the match, and asks it how things stand on the empty board and at each of its own
+//! A master keeps one prover for the match, and asks it how things stand at the start and at each of its own
 //! plies. So what it knows depends on the plies alone, and a win that it has proved once is known to the end. In a lost
 //! position it goes on thinking with a second prover, which is thrown away after the move.
 
@@ -10,7 +10,7 @@ use crate::bot::Guarantee;
 use crate::general::{SHARP_ANGEL, SHARP_DEVIL};
 use crate::solver::WORK_PER_SECOND;
 use crate::solver::budget::Budget;
-use crate::solver::facts::Prover;
+use crate::solver::facts::{Prover, Situation};
 use crate::{Bot, Meter, Strategy};
 
 pub(crate) const ANGEL: Bot = Bot {
@@ -95,31 +95,32 @@ impl Master {
             let counts = self.work_left > 0 || ply == position.ply();
             let is_asked = ply == 0 || rules.side_of(ply) == self.side;
             if counts && is_asked && !self.meter.is_called_off() {
-                self.outlook = self.consider(rules, &position.moves()[..ply as usize]);
+                self.outlook = self.consider(position, ply);
             }
         }
         self.seen = position.ply() + 1;
     }
 
-    fn consider(&mut self, rules: &Rules, moves: &[Cell]) -> Outlook {
+    fn consider(&mut self, position: &Position, ply: u32) -> Outlook {
+        let rules = position.rules();
         let kept = self.kept.take().unwrap_or_else(|| new_prover(rules));
+        let situation = kept.situation_before(position, ply);
         let work = if self.work_left > 0 { WORK + WORK_OF_CHOOSING } else { 0 };
         let budget = Budget::of(work, &self.meter);
-        let mut outlook = self.ask(&kept, moves, &budget);
+        let mut outlook = self.ask(&kept, &situation, &budget);
         if work == 0 && matches!(outlook, Outlook::Open(_)) {
-            outlook = self.ask(&new_prover(rules), moves, &Budget::of(WORK + WORK_OF_CHOOSING, &self.meter));
+            outlook = self.ask(&new_prover(rules), &situation, &Budget::of(WORK + WORK_OF_CHOOSING, &self.meter));
         }
-        self.work_left = self.work_left.saturating_sub(budget.spent() + moves.len() as u64);
+        self.work_left = self.work_left.saturating_sub(budget.spent() + u64::from(ply));
         if matches!(outlook, Outlook::Won(_)) || budget.fit(kept.memory()).is_ok() {
             self.kept = Some(kept);
         }
         outlook
     }
 
-    fn ask(&self, prover: &Prover, moves: &[Cell], budget: &Budget) -> Outlook {
-        let situation = prover.situation(moves);
+    fn ask(&self, prover: &Prover, situation: &Situation, budget: &Budget) -> Outlook {
         let is_own_turn = situation.turn() == self.side;
-        match prover.value(&situation, &budget.part(WORK)) {
+        match prover.value(situation, &budget.part(WORK)) {
             Ok(value) if value.winner == self.side => return Outlook::Won(value.by),
             Ok(_) => return Outlook::Lost,
             Err(_) => {}
@@ -128,13 +129,13 @@ impl Master {
             return Outlook::Open(Vec::new());
         }
         if self.side == Side::Devil {
-            return Outlook::Open(Vec::from_iter(prover.block_of_longest_hold(&situation)));
+            return Outlook::Open(Vec::from_iter(prover.block_of_longest_hold(situation)));
         }
-        let (values, _) = prover.move_values(&situation, budget);
-        if let Ok(value) = prover.value(&situation, &budget.part(0)) {
+        let (values, _) = prover.move_values(situation, budget);
+        if let Ok(value) = prover.value(situation, &budget.part(0)) {
             return if value.winner == self.side { Outlook::Won(value.by) } else { Outlook::Lost };
         }
-        let mut open = prover.plies_by_promise(&situation);
+        let mut open = prover.plies_by_promise(situation);
         open.retain(|&cell| values.each.iter().any(|value| value.at == cell && value.winner.is_none()));
         if open.is_empty() { Outlook::Lost } else { Outlook::Open(open) }
     }
@@ -142,7 +143,7 @@ impl Master {
     /// The ply that makes the win hardest for the opponent.
     fn resist(&self, position: &Position, hint: Cell) -> Option<Cell> {
         let prover = new_prover(position.rules());
-        let situation = prover.situation(position.moves());
+        let situation = prover.situation(position);
         let budget = Budget::of(WORK_OF_CHOOSING, &self.meter);
         if self.side == Side::Devil {
             return prover.resisting_block(&situation, &budget);

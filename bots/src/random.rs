@@ -39,9 +39,14 @@ impl Strategy for Random {
 
 /// Up to `plies` random plies, the same for the same seed. It stops short of a ply that would end the game.
 pub fn random_opening(rules: &Rules, plies: u32, seed: u64) -> Vec<Cell> {
-    let (mut position, mut random) = (Position::new(*rules), Random { seed });
+    random_plies(Position::new(*rules), plies, seed)
+}
+
+/// [`random_opening`], from any position in which the game is not over.
+pub fn random_plies(mut position: Position, plies: u32, seed: u64) -> Vec<Cell> {
+    let mut random = Random { seed };
     let mut opening = Vec::new();
-    while position.ply() < plies {
+    while opening.len() < plies as usize {
         let cell = random.choose(&position);
         if position.play(cell).is_err() || position.outcome().is_some() {
             break;

@@ -5,7 +5,9 @@ use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
 use crate::request::RequestId;
-use crate::{Abort, BySide, Cell, Clock, Fixture, Outcome, Phrase, Player, Refusal, Rules, Side, Status, Summary};
+use crate::{
+    Abort, BySide, Cell, Clock, Fixture, Outcome, Phrase, Player, Refusal, Rules, Setup, Side, Status, Summary,
+};
 
 /// A message as it travels: with the id of the request that it answers, if any.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -56,6 +58,8 @@ pub enum Message {
     Ok,
     /// Answers `ping`.
     Pong,
+    /// A challenge to a match from a set-up. It has its own type, so that a client which knows no set-ups ignores it.
+    SetupChallenge(Challenge),
     /// Stands for any type that a newer version added. Ignore it.
     #[serde(other)]
     #[schemars(skip)]
@@ -141,6 +145,9 @@ pub struct State {
     /// The challenged player, who alone may take the empty seat.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reserved_for: Option<Player>,
+    /// What it starts from, unless that is the empty board.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub setup: Option<Setup>,
 }
 
 impl State {
@@ -241,6 +248,15 @@ pub struct Challenge {
     /// The match that this is the rematch of.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rematch_of: Option<Uuid>,
+    /// What the match starts from. Only a `setup_challenge` has it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub setup: Option<Setup>,
+}
+
+impl From<Challenge> for Message {
+    fn from(challenge: Challenge) -> Message {
+        if challenge.setup.is_some() { Message::SetupChallenge(challenge) } else { Message::Challenge(challenge) }
+    }
 }
 
 /// What is going on in public. Each list has the newest first, and is cut short on a busy server.

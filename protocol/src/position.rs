@@ -1,12 +1,13 @@
 use std::collections::{BTreeSet, HashMap};
 
 use crate::trail::Trail;
-use crate::{AngelKind, BadRecord, Cell, Code, DevilKind, Outcome, Reach, Reason, Rules, Side};
+use crate::{AngelKind, BadRecord, BadSetup, Cell, Code, DevilKind, Outcome, Reach, Reason, Rules, Setup, Side};
 
 /// The board after some plies. It alone decides what is legal, and when the rules end a game.
 #[derive(Clone, Debug)]
 pub struct Position {
     rules: Rules,
+    setup: Option<Setup>,
     moves: Vec<Cell>,
     angel: Cell,
     round: u32,
@@ -76,6 +77,7 @@ impl Position {
     pub fn new(rules: Rules) -> Position {
         Position {
             rules,
+            setup: None,
             moves: Vec::new(),
             angel: rules.origin(),
             round: 0,
@@ -87,13 +89,45 @@ impl Position {
         }
     }
 
+    /// The board of a set-up, or the empty one. Its blocks are nobody's plies: they use up none of the devil's
+    /// planes, and may lie where a nice or gentle devil could not have played.
+    pub fn set_up(rules: Rules, setup: Option<&Setup>) -> Result<Position, BadSetup> {
+        let mut position = Position::new(rules);
+        let Some(setup) = setup.filter(|setup| !setup.changes_nothing(&rules)) else { return Ok(position) };
+        setup.check(&rules)?;
+        position.setup = Some(setup.clone());
+        position.angel = setup.angel();
+        position.hits = setup.blocked().iter().map(|&cell| (cell, rules.hits)).collect();
+        position.round = rules.rounds - setup.rounds_left().unwrap_or(rules.rounds);
+        if !position.angel_can_move() {
+            return Err(BadSetup(format!("the angel on {} is already trapped", setup.angel())));
+        }
+        Ok(position)
+    }
+
     /// The board after `moves`, or which of them is illegal.
     pub fn after(rules: Rules, moves: &[Cell]) -> Result<Position, BadRecord> {
-        let mut position = Position::new(rules);
+        Position::after_setup(rules, None, moves)
+    }
+
+    /// The board after `moves` from a set-up, if there is one.
+    pub fn after_setup(rules: Rules, setup: Option<&Setup>, moves: &[Cell]) -> Result<Position, BadRecord> {
+        let mut position = Position::set_up(rules, setup)?;
         for &cell in moves {
             position.play(cell).map_err(|fault| BadRecord::IllegalPly(position.ply(), fault))?;
         }
         Ok(position)
+    }
+
+    /// The board before its first ply.
+    pub fn start(&self) -> Position {
+        self.before(0)
+    }
+
+    /// The board as it was before a ply; as it is, if that ply is yet to be made.
+    pub fn before(&self, ply: u32) -> Position {
+        let moves = self.moves.get(..ply as usize).unwrap_or(&self.moves);
+        Position::after_setup(self.rules, self.setup(), moves).expect("all of this was accepted before")
     }
 
     /// Plays a cell for the side to move. An illegal one changes nothing.
@@ -228,6 +262,16 @@ impl Position {
     /// The rules being played.
     pub fn rules(&self) -> &Rules {
         &self.rules
+    }
+
+    /// What it started from, unless that was the empty board.
+    pub fn setup(&self) -> Option<&Setup> {
+        self.setup.as_ref()
+    }
+
+    /// The angel, the blocks and the rounds left. A set-up has no cracks or trail, and does not say whose turn it is.
+    pub fn to_setup(&self) -> Setup {
+        Setup::new(self.angel, self.blocked()).with_rounds_left(self.rounds_left())
     }
 
     /// Every ply so far. [`Rules::side_of`] tells whose each was.

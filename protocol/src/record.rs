@@ -3,8 +3,8 @@ use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
 use crate::{
-    Abort, BySide, Cell, Clock, Event, IllegalMove, Intervention, Match, Outcome, Ply, Preset, Rules, Side, Status,
-    Timestamp, Timing,
+    Abort, BadSetup, BySide, Cell, Clock, Event, IllegalMove, Intervention, Match, Outcome, Ply, Position, Preset,
+    Rules, Setup, Side, Status, Timestamp, Timing,
 };
 
 /// A whole match, written down.
@@ -73,6 +73,9 @@ pub struct Summary {
     /// Its place in a contest.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub contest: Option<Fixture>,
+    /// What it starts from, unless that is the empty board.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub setup: Option<Setup>,
 }
 
 /// Someone who plays.
@@ -106,7 +109,7 @@ pub struct Fixture {
 #[non_exhaustive]
 pub enum BadRecord {
     /// It has a format that this version does not know.
-    #[error("format {0} needs a newer version of Angel; this one reads format {current}", current = Summary::FORMAT)]
+    #[error("format {0} needs a newer version of Angel; this one reads up to format {newest}", newest = Summary::SETUP_FORMAT)]
     NewerFormat(u32),
     /// The ply of this number is illegal.
     #[error("ply {0} is illegal: {1}")]
@@ -114,6 +117,15 @@ pub enum BadRecord {
     /// Something else, at the ply of this number, does not follow from what came before.
     #[error("at ply {0}, {1}")]
     Inconsistent(u32, String),
+    /// Its set-up cannot be played.
+    #[error("the set-up is impossible: {0}")]
+    ImpossibleSetup(BadSetup),
+}
+
+impl From<BadSetup> for BadRecord {
+    fn from(fault: BadSetup) -> BadRecord {
+        BadRecord::ImpossibleSetup(fault)
+    }
 }
 
 impl Player {
@@ -139,8 +151,10 @@ impl Fixture {
 }
 
 impl Summary {
-    /// The format that this version writes, and the newest that it reads.
+    /// The format of a match from the empty board.
     pub const FORMAT: u32 = 1;
+    /// The format of a match from a set-up, which a reader of format 1 would misread. It is the newest.
+    pub const SETUP_FORMAT: u32 = 2;
 
     /// A public match with both seats empty.
     pub fn new(id: Uuid, rules: Rules, clock: Clock, created_at: Timestamp) -> Summary {
@@ -162,13 +176,26 @@ impl Summary {
             private: false,
             imported: false,
             contest: None,
+            setup: None,
         }
+    }
+
+    /// The same match from a set-up or the empty board, in the format that this takes.
+    pub fn with_setup(self, setup: Option<Setup>) -> Summary {
+        let setup = setup.filter(|setup| !setup.changes_nothing(&self.rules));
+        let format = if setup.is_some() { Summary::SETUP_FORMAT } else { Summary::FORMAT };
+        Summary { format, setup, ..self }
+    }
+
+    /// The board before the first ply.
+    pub fn start(&self) -> Result<Position, BadSetup> {
+        Position::set_up(self.rules, self.setup.as_ref())
     }
 
     /// Whether its result, if it is won, changes the players' ratings.
     pub fn is_for_rating(&self) -> bool {
         let [angel, devil] = Side::BOTH.map(|side| self.players[side].as_ref().map(|player| player.id));
-        let is_standard = self.preset.is_some() && self.given == 0;
+        let is_standard = self.preset.is_some() && self.given == 0 && self.setup.is_none();
         let is_on_show = !self.private && !self.imported;
         is_standard && is_on_show && angel != devil
     }
@@ -203,12 +230,18 @@ impl Record {
         record
     }
 
+    /// The board before a ply, or the last one if the match never came to that ply.
+    pub fn position(&self, ply: u32) -> Result<Position, BadRecord> {
+        let moves = self.moves.get(..ply as usize).unwrap_or(&self.moves);
+        Position::after_setup(self.summary.rules, self.summary.setup.as_ref(), moves)
+    }
+
     /// Plays the record through the referee, which checks every ply and the outcome.
     pub fn replay(&self) -> Result<Match, BadRecord> {
         let summary = &self.summary;
         let plies = self.moves.len() as u32;
         let fault = |what: String| Err(BadRecord::Inconsistent(plies, what));
-        if summary.format > Summary::FORMAT {
+        if summary.format > Summary::SETUP_FORMAT {
             return Err(BadRecord::NewerFormat(summary.format));
         }
         if !self.times.is_empty() && self.times.len() != self.moves.len() {

@@ -51,7 +51,7 @@ pub enum Code {
     Blocked,
     /// The mover's restriction forbids the cell.
     AgainstVariant,
-    /// The rules, the clock or the opening are not valid, or a house bot cannot play them.
+    /// The rules, the clock, the set-up or the opening are not valid, or a house bot cannot play them.
     BadRules,
     /// The name is not a valid one.
     BadName,

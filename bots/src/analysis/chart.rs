@@ -21,7 +21,7 @@ pub struct Chart {
     pub step: u32,
     /// Whether `moves` is estimated, as it is for a very strong outward angel in three dimensions.
     pub estimated: bool,
-    /// From the empty board to the last position; at most 501.
+    /// From the first position to the last; at most 501.
     pub points: Vec<Point>,
 }
 
@@ -44,7 +44,9 @@ pub(super) fn draw(board: &mut Board, times: &[Timing]) -> Chart {
     let step = step(&rules, plies);
     let rows = ROWS / u64::from(plies.div_ceil(step) + 1);
     let mut chart = Chart { step, estimated: false, points: Vec::new() };
-    let (mut blocked, mut spent_ms) = (Vec::new(), BySide::<u64>::default());
+    board.seek(0);
+    let mut blocked: Vec<Cell> = board.blocked().collect();
+    let mut spent_ms = BySide::<u64>::default();
     for ply in 0..=plies {
         board.seek(ply);
         if let Some(last) = ply.checked_sub(1) {

@@ -1,6 +1,6 @@
 //! What the values of a match's positions say about its plies.
 
-use angel_protocol::{Cell, Record, Side};
+use angel_protocol::{Cell, Record, Setup, Side};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -89,7 +89,8 @@ fn mistake(values: &Values, record: &Record, ply: u32) -> Option<Mistake> {
         return None;
     }
     let value = values.proof(ply)?;
-    let rounds = value.rounds.unwrap_or(u32::MAX).min(rules.rounds - round(rules, ply));
+    let at_start = record.summary.setup.as_ref().and_then(Setup::rounds_left).unwrap_or(rules.rounds);
+    let rounds = value.rounds.unwrap_or(u32::MAX).min(at_start - round(rules, ply));
     Some(Mistake { ply, side, played: record.moves[ply as usize], at: value.by?, cells: value.cells.clone(), rounds })
 }
 

@@ -24,6 +24,16 @@ impl<'a> Judge<'a> {
         self.last.rules()
     }
 
+    /// The position that the match came to.
+    pub(super) fn last(&self) -> &'a Position {
+        self.last
+    }
+
+    /// Her moves, from the first ply on.
+    pub(super) fn rounds(&self) -> u32 {
+        self.last.rounds_left() + round(self.rules(), self.last.ply())
+    }
+
     pub(super) fn moves(&self) -> &'a [Cell] {
         self.last.moves()
     }
@@ -51,9 +61,9 @@ impl<'a> Judge<'a> {
             self.board.seek(ply);
             return zones::examine(&mut self.board, budget);
         };
-        let situation = prover.situation(&self.moves()[..ply as usize]);
+        let situation = prover.situation_before(self.last, ply);
         match budget.spend(ply.into()).and_then(|()| prover.value(&situation, budget)) {
-            Ok(value) => Finding::Decided(value, self.rules().rounds - round(self.rules(), ply)),
+            Ok(value) => Finding::Decided(value, self.rounds() - round(self.rules(), ply)),
             Err(stop) => Finding::Open(stop, None),
         }
     }

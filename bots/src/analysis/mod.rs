@@ -37,7 +37,7 @@ pub struct Analysis {
     pub seal: Seal,
     /// From when the winner could not be stopped, if the search proved that of any position.
     pub forced: Option<Forced>,
-    /// Who wins each position with best play, from the empty board to the last.
+    /// Who wins each position with best play, from the first to the last.
     #[serde(default)]
     pub values: Vec<Stretch>,
     /// Each ply that is proved to have thrown away a win, in order.
@@ -99,7 +99,7 @@ pub fn analyze_with(record: &Record, meter: &Meter) -> Result<Analysis, CannotAn
 /// [`analyze_with`], with other limits for the solver.
 pub fn analyze_within(record: &Record, limits: Limits, meter: &Meter) -> Result<Analysis, CannotAnalyze> {
     let game = record.replay()?;
-    let mut board = Board::new(record.summary.rules, &record.moves);
+    let mut board = Board::new(game.position());
     let chart = chart::draw(&mut board, &record.times);
     let (seal, sealed) = seal::find(&mut board, seal::BUDGET);
 
@@ -123,12 +123,12 @@ pub fn suggest(record: &Record, bot: &Bot, ply: u32) -> Result<Cell, CannotAnaly
 
 /// [`suggest`], with a way to call it off.
 pub fn suggest_with(record: &Record, bot: &Bot, ply: u32, meter: &Meter) -> Result<Cell, CannotAnalyze> {
-    let rules = record.summary.rules;
-    let (high, low) = record.summary.id.as_u64_pair();
-    let mut strategy = bot.start_with(&rules, high ^ low, meter.clone())?;
+    let summary = &record.summary;
+    let (high, low) = summary.id.as_u64_pair();
+    let mut strategy = bot.start_from(&summary.rules, summary.setup.as_ref(), high ^ low, meter.clone())?;
     let past_the_end = || CannotAnalyze::NoSuchPly { ply, plies: record.moves.len() as u32 };
     let moves = record.moves.get(..ply as usize).ok_or_else(past_the_end)?;
-    let position = Position::after(rules, moves)?;
+    let position = Position::after_setup(summary.rules, summary.setup.as_ref(), moves)?;
     let turn = position.turn().ok_or_else(past_the_end)?;
     if turn != bot.side() {
         return Err(CannotAnalyze::WrongSide { ply, turn, bot: bot.name() });

@@ -1,6 +1,6 @@
 //! Where the loser of a match that was lost from the start could have done better.
 
-use angel_protocol::{Cell, Side};
+use angel_protocol::{Cell, Position, Side};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -68,12 +68,12 @@ pub(super) fn find(judge: &Judge, values: &Values, budget: &Budget) -> Option<Lo
     let budget = budget.part(WORK);
     let mut found = Vec::new();
     if let Some(prover) = &judge.prover {
-        let plies = (0..judge.moves().len()).rev().take(MOST_PLIES);
-        for ply in plies.filter(|&ply| judge.rules().side_of(ply as u32) == loser) {
-            let (moves, budget) = (&judge.moves()[..=ply], budget.part(WORK_FOR_A_PLY));
+        let plies = (0..judge.last().ply()).rev().take(MOST_PLIES);
+        for ply in plies.filter(|&ply| judge.rules().side_of(ply) == loser) {
+            let budget = budget.part(WORK_FOR_A_PLY);
             found.extend(match loser {
-                Side::Angel => harder_move(prover, moves, &budget),
-                Side::Devil => longer_defence(prover, moves, &budget),
+                Side::Angel => harder_move(prover, judge.last(), ply, &budget),
+                Side::Devil => longer_defence(prover, judge.last(), ply, &budget),
             });
         }
     }
@@ -82,19 +82,20 @@ pub(super) fn find(judge: &Judge, values: &Values, budget: &Budget) -> Option<Lo
     Some(LostFromStart { loser, resistance })
 }
 
-/// In place of the last ply, a block after which she needs more rounds. Its merit is how many more.
-fn longer_defence(prover: &Prover, moves: &[Cell], budget: &Budget) -> Option<(i64, Resistance)> {
-    let (&played, before) = moves.split_last()?;
-    let (at, longest) = prover.longest_defence(&prover.situation(before), budget)?;
-    let needed = prover.least_rounds(&prover.situation(moves), budget).0.rounds.filter(|&rounds| rounds < longest)?;
+/// In place of a ply, a block after which she needs more rounds. Its merit is how many more.
+fn longer_defence(prover: &Prover, last: &Position, ply: u32, budget: &Budget) -> Option<(i64, Resistance)> {
+    let played = last.moves()[ply as usize];
+    let (at, longest) = prover.longest_defence(&prover.situation_before(last, ply), budget)?;
+    let after = prover.situation_before(last, ply + 1);
+    let needed = prover.least_rounds(&after, budget).0.rounds.filter(|&rounds| rounds < longest)?;
     let rounds = Some(RoundsNeeded { played: needed, at: longest });
-    Some(((longest - needed).into(), Resistance { ply: before.len() as u32, played, at, rounds, answers: None }))
+    Some(((longest - needed).into(), Resistance { ply, played, at, rounds, answers: None }))
 }
 
-/// In place of the last ply, a move that leaves him fewer right answers. It has more merit if none is obvious.
-fn harder_move(prover: &Prover, moves: &[Cell], budget: &Budget) -> Option<(i64, Resistance)> {
-    let (&played, before) = moves.split_last()?;
-    let mut options = prover.answers_to_moves(&prover.situation(before), budget);
+/// In place of a ply, a move that leaves him fewer right answers. It has more merit if none is obvious.
+fn harder_move(prover: &Prover, last: &Position, ply: u32, budget: &Budget) -> Option<(i64, Resistance)> {
+    let played = last.moves()[ply as usize];
+    let mut options = prover.answers_to_moves(&prover.situation_before(last, ply), budget);
     options.retain(|(_, answers)| answers.is_exact);
     let &(_, easy) = options.iter().find(|&&(cell, _)| cell == played)?;
     let left = (easy.spare == 0).then_some(easy.right);
@@ -102,5 +103,5 @@ fn harder_move(prover: &Prover, moves: &[Cell], budget: &Budget) -> Option<(i64,
     let (at, hard) = options.into_iter().min_by_key(|&(_, answers)| (answers.is_obvious, answers.right))?;
     let merit = -i64::from(hard.right) - if hard.is_obvious { 1000 } else { 0 };
     let answers = Some(RightAnswers { played: left, at: hard.right });
-    Some((merit, Resistance { ply: before.len() as u32, played, at, rounds: None, answers }))
+    Some((merit, Resistance { ply, played, at, rounds: None, answers }))
 }

@@ -125,7 +125,7 @@ fn sealing_agrees_with_a_flood_of_every_position() {
             let rules = rules(&format!(r#"{game},"angel":"{angel}""#));
             let moves = ringed_game(rules, &mut dice);
             let moves = &moves[..dice.random_range(moves.len() / 2..=moves.len())];
-            let (seal, sizes) = seal::find(&mut Board::new(rules, moves), seal::BUDGET);
+            let (seal, sizes) = seal::find(&mut Board::new(&Position::after(rules, moves).unwrap()), seal::BUDGET);
             let mut position = Position::new(rules);
             for ply in 0..=moves.len() {
                 let expected = region(&position);
@@ -163,7 +163,8 @@ fn a_ring_seals_a_king_but_not_a_stronger_angel_nor_one_whose_line_is_inside() {
 fn blocks_at_the_edge_of_the_board_cost_the_flood_nothing() {
     let rules = rules(r#""power":1"#);
     let far = ring(2).into_iter().map(|cell| Cell::new(cell.x / 2 * Cell::LIMIT + cell.x % 2, cell.y * 499_999_999));
-    let (seal, _) = seal::find(&mut Board::new(rules, &idling(rules, far.collect())), 10_000);
+    let (seal, _) =
+        seal::find(&mut Board::new(&Position::after(rules, &idling(rules, far.collect())).unwrap()), 10_000);
     assert_eq!((seal.ply, seal.exact), (None, true));
 }
 
@@ -172,7 +173,7 @@ fn a_flood_that_runs_out_of_work_says_so_and_keeps_what_it_proved() {
     let rules = rules(r#""power":1,"rounds":500"#);
     let moves = idling(rules, [ring(30), ring(3)].concat());
     let find = |budget| {
-        let (seal, _) = seal::find(&mut Board::new(rules, &moves), budget);
+        let (seal, _) = seal::find(&mut Board::new(&Position::after(rules, &moves).unwrap()), budget);
         (seal.ply, seal.exact, seal.cells)
     };
     assert_eq!(find(100), (None, false, 0));
@@ -229,7 +230,7 @@ fn the_board_says_what_the_referee_says_as_it_is_wound_back() {
             let game = r#""power":1,"dimensions":3,"blocks":3,"hits":2,"rounds":12,"escape":9"#;
             let rules = rules(&format!(r#"{game},"devil":{devil},"first":"{first}""#));
             let moves = random_game(rules, &mut dice);
-            let mut board = Board::new(rules, &moves);
+            let mut board = Board::new(&Position::after(rules, &moves).unwrap());
             for ply in (0..moves.len()).rev() {
                 board.seek(ply as u32);
                 let position = Position::after(rules, &moves[..ply]).unwrap();
@@ -270,7 +271,7 @@ fn a_sealed_angel_is_lost_only_if_the_devil_has_time_to_fill_her_cage() {
     let forced = |rounds| {
         let rules = rules(&format!(r#""power":1,"rounds":{rounds}"#));
         let moves = idling(rules, ring(3));
-        let mut board = Board::new(rules, &moves);
+        let mut board = Board::new(&Position::after(rules, &moves).unwrap());
         let (_, sizes) = seal::find(&mut board, seal::BUDGET);
         let last = Position::after(rules, &moves).unwrap();
         let values = Values::find(&mut Judge::new(&last, board, sizes), &Budget::of(0, &Meter::default()));
@@ -304,7 +305,7 @@ fn the_chart_counts_the_moves_that_the_referee_lists() {
         {
             let rules = rules(&format!(r#"{game},"angel":"{angel}","rounds":100"#));
             let record = record(rules, &random_game(rules, &mut dice));
-            let chart = chart::draw(&mut Board::new(rules, &record.moves), &record.times);
+            let chart = chart::draw(&mut Board::new(&Position::after(rules, &record.moves).unwrap()), &record.times);
             assert_eq!((chart.step, chart.estimated, chart.points.len()), (1, false, record.moves.len() + 1));
             let mut position = Position::new(rules);
             for (point, next) in chart.points.iter().zip(record.moves.iter().map(Some).chain([None])) {
@@ -321,7 +322,7 @@ fn the_chart_counts_the_moves_that_the_referee_lists() {
 fn a_long_match_is_sampled_without_losing_its_end_or_any_thinking_time() {
     let rules = rules(r#""rounds":2000"#);
     let record = record(rules, &idling(rules, (0..1502).map(|x| Cell::new(x, 2)).collect()));
-    let chart = chart::draw(&mut Board::new(rules, &record.moves), &record.times);
+    let chart = chart::draw(&mut Board::new(&Position::after(rules, &record.moves).unwrap()), &record.times);
     let last = chart.points.last().unwrap();
     assert_eq!((chart.step, chart.points.len(), last.ply, last.moves), (8, 377, 3003, 20));
     assert_eq!(chart.points.iter().map(|point| point.spent_ms.angel + point.spent_ms.devil).sum::<u64>(), 3003 * 1502);
@@ -408,7 +409,7 @@ fn no_last_chance_comes_after_she_is_sealed_in() {
     for fields in [r#""power":1,"blocks":6,"rounds":40"#, r#""power":1,"blocks":8,"rounds":12,"escape":5,"hits":2"#] {
         for _ in 0..6 {
             let record = record(rules(fields), &ringed_game(rules(fields), &mut dice));
-            let mut board = Board::new(record.summary.rules, &record.moves);
+            let mut board = Board::new(record.replay().unwrap().position());
             let (seal, sizes) = seal::find(&mut board, seal::BUDGET);
             let last = Position::after(record.summary.rules, &record.moves).unwrap();
             let values = Values::find(&mut Judge::new(&last, board, sizes), &Budget::of(1_000_000, &Meter::default()));

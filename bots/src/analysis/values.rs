@@ -72,7 +72,7 @@ impl Values {
             return None;
         }
         let is_last = ply as usize == judge.moves().len();
-        let by_round = if is_last && judge.has_ended() { round(judge.rules(), ply) } else { judge.rules().rounds };
+        let by_round = if is_last && judge.has_ended() { round(judge.rules(), ply) } else { judge.rounds() };
         Some(Win { side, by_round })
     }
 

@@ -59,7 +59,7 @@ pub fn solve(position: &Position, question: &Question, meter: &Meter) -> Solutio
 }
 
 fn by_facts(prover: &Prover, position: &Position, question: &Question, budget: &Budget) -> Solution {
-    let situation = prover.situation(position.moves());
+    let situation = prover.situation(position);
     let mut solution = prover.solve(position, budget);
     if question.least_rounds {
         let part = if question.moves { budget.part(budget.left() / 2) } else { budget.clone() };

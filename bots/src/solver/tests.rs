@@ -204,3 +204,31 @@ fn a_step_of_hers_may_not_cite_itself_nor_use_a_mirror_that_she_lacks() {
     let upside_down = flaw(&proof_of("sidestep"), "/conclusion/mirror", |mirror| *mirror = json!(2));
     assert_eq!(upside_down.unwrap(), "the conclusion: its mirror does not preserve her moves");
 }
+
+#[test]
+fn from_a_setup_the_winner_agrees_with_minimax_and_the_certificate_says_where_it_starts() {
+    let mut wins = BySide::<u32>::default();
+    for game in SMALL_GAMES.iter().filter(|game| !game.contains("planes")) {
+        for played in (0..4).flat_map(|seed| random_positions(rules(&format!("{{{game}}}")), seed)) {
+            let position = Position::set_up(*played.rules(), Some(&played.to_setup())).unwrap();
+            let solution = solve(&position, &PROOF, &Meter::default());
+            let escapes = Minimax::default().wins(Side::Angel, &position, position.rounds_left());
+            let winner = if escapes { Side::Angel } else { Side::Devil };
+            assert_eq!(solution.winner, Some(winner), "{game} {}", played.to_setup());
+            wins[winner] += 1;
+            if let Some(certificate) = solution.certificate {
+                assert_eq!(certificate.check().unwrap().setup.as_ref(), position.setup());
+                assert_eq!(json!(certificate)["certificate"], if position.setup().is_some() { 2 } else { 1 });
+            }
+        }
+    }
+    assert!(wins.angel > 30 && wins.devil > 30, "{wins:?}");
+}
+
+#[test]
+fn a_certificate_proves_nothing_of_another_setup() {
+    let position = Position::set_up(rules("king"), Some(&"a14,0r3".parse().unwrap())).unwrap();
+    let mut proof = json!(solve(&position, &PROOF, &Meter::default()).certificate.unwrap());
+    proof["setup"] = json!("a0,0r3");
+    assert!(serde_json::from_value::<Certificate>(proof).unwrap().check().is_err());
+}

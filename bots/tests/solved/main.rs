@@ -1,6 +1,7 @@
 //! The solver and the masters at their full budgets, through the public interface.
 
 mod masters;
+mod setups;
 
 use angel_bots::solver::{Question, Solution, WORK_PER_SECOND, solve};
 use angel_bots::{Bot, Meter};

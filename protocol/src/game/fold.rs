@@ -1,13 +1,15 @@
 //! The one place where an event changes a match. Live play, restart, import and verification all come through here.
 
 use super::Match;
-use crate::{Action, BadRecord, BySide, Event, Intervention, Outcome, Ply, Position, Preset, Reason, Status, Summary};
+use crate::{Action, BadRecord, BadSetup, BySide, Event, Intervention, Outcome, Ply, Preset, Reason, Status, Summary};
 
 impl Match {
     /// The match before its first event.
-    pub(super) fn blank(summary: Summary) -> Match {
-        Match {
-            position: Position::new(summary.rules),
+    pub(super) fn blank(summary: Summary) -> Result<Match, BadSetup> {
+        let position = summary.start()?;
+        let summary = summary.with_setup(position.setup().cloned());
+        Ok(Match {
+            position,
             events: Vec::new(),
             time_ms: BySide::from_fn(|_| summary.clock.initial_ms()),
             elapsed_ms: 0,
@@ -24,7 +26,7 @@ impl Match {
                 ended_at: None,
                 ..summary
             },
-        }
+        })
     }
 
     pub(super) fn apply(&mut self, event: Event) -> Result<(), BadRecord> {

@@ -55,7 +55,7 @@ impl Match {
     /// A new match, after the plies of an opening. It starts at once if `summary` fills both seats.
     pub fn new(mut summary: Summary, opening: &[Cell]) -> Result<Match, Refusal> {
         summary.given = opening.len() as u32;
-        let mut game = Match::blank(summary);
+        let mut game = Match::blank(summary)?;
         let timing = Timing::new(0, 0, game.time_ms);
         for (number, &at) in (0..).zip(opening) {
             game.apply(Event::Ply(Ply { number, at, timing }))
@@ -71,7 +71,7 @@ impl Match {
     /// Folds a log. The fields of `summary` that follow from the log are worked out anew.
     pub fn replay(summary: Summary, events: impl IntoIterator<Item = Event>) -> Result<Match, BadRecord> {
         let abort = summary.abort;
-        let mut game = Match::blank(summary);
+        let mut game = Match::blank(summary)?;
         events.into_iter().try_for_each(|event| game.apply(event))?;
         if let Some(abort) = abort {
             game.explain_abort(abort);

@@ -32,6 +32,7 @@ impl Match {
             paused: self.paused,
             contest: summary.contest,
             reserved_for: None,
+            setup: summary.setup.clone(),
         }
     }
 
@@ -88,6 +89,7 @@ impl Match {
             given: summary.given,
             private: summary.private,
             rematch_of: None,
+            setup: summary.setup.clone(),
         })
     }
 }

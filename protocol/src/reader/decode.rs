@@ -10,7 +10,7 @@ const MAX_MESSAGE_CHARS: usize = 400;
 /// Decodes a whole JSON object, which begins on `line` of its file.
 pub(super) fn decode(line: u64, text: &[u8]) -> Result<Record, ReadError> {
     let record: Record = serde_json::from_slice(text).map_err(|error| diagnose(line, text, &error))?;
-    if record.summary.format > Summary::FORMAT {
+    if record.summary.format > Summary::SETUP_FORMAT {
         let message = BadRecord::NewerFormat(record.summary.format).to_string();
         return Err(ReadError { line, id: Some(record.summary.id), message });
     }
@@ -88,7 +88,7 @@ impl ReadError {
         let id = find_value(text, "match").and_then(|id| id.parse().ok());
         let format = find_value(text, "format").and_then(|format| format.parse().ok());
         let message = match format {
-            Some(format) if format > Summary::FORMAT => BadRecord::NewerFormat(format).to_string(),
+            Some(format) if format > Summary::SETUP_FORMAT => BadRecord::NewerFormat(format).to_string(),
             _ => printable(message),
         };
         ReadError { line, id, message }

@@ -92,7 +92,7 @@ fn each_fault_is_named_once_and_the_next_record_is_read() {
         (r#"{"code":"bad_join_code","message":"closed"}"#.into(), "a server's error: closed"),
         (format!(r#"{{"matches":[{}],"next":null}}"#, line(1)), "a list of matches"),
         (r#"{"name":"x"}"#.into(), "not a record"),
-        (line(1).replace("\"format\":1", "\"format\":2"), "format 2 needs a newer version"),
+        (line(1).replace("\"format\":1", "\"format\":3"), "format 3 needs a newer version"),
         (format!(r#"{{"format":3,"match":"{id}","moves":7}}"#), &format!("line 1, match {id}: format 3 needs")),
         (line(1).replace("\"power\"", "\"wind\""), "need a newer version"),
         (line(1).replace("[3,4]", "[3]"), "moves[0]: invalid length 1"),

@@ -70,7 +70,8 @@ fn body(kind: &str, text: &str) -> Result<Request, Refusal> {
     }
 }
 
-/// Reads a request's JSON. A refusal names the field at fault, and is `bad_rules` inside `rules` or `clock`.
+/// Reads a request's JSON. A refusal names the field at fault, and is `bad_rules` inside `rules`, `clock`
+/// or `setup`.
 pub fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, Refusal> {
     serde_json::from_str(text).map_err(|error| explain::<T>(text, &error))
 }
@@ -80,7 +81,7 @@ fn explain<'a, T: Deserialize<'a>>(text: &'a str, error: &serde_json::Error) -> 
     if let Some(path) = path_to_fault::<T>(text)
         && let Some(Segment::Map { key }) = path.iter().next()
     {
-        let code = if key == "rules" || key == "clock" { Code::BadRules } else { Code::BadMessage };
+        let code = if matches!(key.as_str(), "rules" | "clock" | "setup") { Code::BadRules } else { Code::BadMessage };
         let place = format!(" at line {} column {}", error.line(), error.column());
         let fault = fault.replace(&place, "").replace("expected value", "expected a name in quotes");
         return code.because(format!("{:.80}: {fault:.600}", path.to_string()));

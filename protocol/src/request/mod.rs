@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
-use crate::{BySide, Cell, Clock, Phrase, Rules, Side};
+use crate::{BySide, Cell, Clock, Phrase, Rules, Setup, Side};
 pub use decode::{decode, parse};
 
 /// A request as it travels: with an id, if the client wants to recognise the answer.
@@ -147,6 +147,9 @@ pub struct Create {
     /// Who gets the other seat; by default, anyone.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub opponent: Option<Opponent>,
+    /// A position to begin from; by default the empty board, or the set-up of the match which the opening comes from.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub setup: Option<Setup>,
     /// Plies to begin from.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub opening: Option<Opening>,

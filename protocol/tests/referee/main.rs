@@ -10,6 +10,7 @@ mod moves;
 mod properties;
 mod records;
 mod rules;
+mod setups;
 mod wire;
 
 use angel_protocol::*;

@@ -42,7 +42,7 @@ fn a_record_that_contradicts_itself_is_refused_with_the_cause() {
         (ended(Some("devil"), "resigned"), "at ply 2, the angel wins (survived), but the outcome says: the devil wins"),
         (json!({"outcome": null}), "but no outcome is recorded"),
         (json!({"status": "playing"}), "the match is ended, but the record says playing"),
-        (json!({"format": 2}), "format 2 needs a newer version of Angel"),
+        (json!({"format": 3}), "format 3 needs a newer version of Angel"),
         (json!({"moves": [[1, 1]]}), "1 moves but 2 times"),
         (json!({"plies": 3}), "2 moves but says that it has 3"),
         (json!({"given": 3}), "2 moves but says that 3 were given"),

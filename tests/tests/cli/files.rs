@@ -31,12 +31,12 @@ fn verify_names_the_line_the_match_and_the_ply() {
     let user = User::offline();
     let sound = records(&user).remove(0);
     let (mut illegal, mut wrong, mut newer) = (sound.clone(), sound.clone(), sound.clone());
-    (illegal["moves"][1], wrong["outcome"]["winner"], newer["format"]) = (json!([9, 9]), json!("angel"), json!(2));
+    (illegal["moves"][1], wrong["outcome"]["winner"], newer["format"]) = (json!([9, 9]), json!("angel"), json!(3));
     user.write("bad", format!("{illegal}\n{sound}\n\n{wrong}\n{newer}\n"));
     let (run, id) = (user.start("verify bad").fails_with("found 3 faults"), sound["match"].as_str().unwrap());
     run.says(&format!("bad, line 1, match {id}: ply 1 is illegal"));
     run.says(&format!("bad, line 4, match {id}: at ply {}, the devil wins (trapped), but", sound["plies"]));
-    run.says(&format!("bad, line 5, match {id}: format 2 needs a newer version"));
+    run.says(&format!("bad, line 5, match {id}: format 3 needs a newer version"));
     run.says("1 record verified");
 }
 

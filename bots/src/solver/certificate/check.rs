@@ -6,7 +6,7 @@ use std::collections::HashSet;
 
 use angel_protocol::{Cell, DevilKind, Position, Reach, Rules, Side};
 
-use super::{Certificate, EscapeStep, FORMAT, HoldStep, Part};
+use super::{Certificate, EscapeStep, HoldStep, NEWEST_FORMAT, Part};
 
 /// These two bound the work and the memory that a file can ask for.
 const MOST_RADIUS: u32 = 64;
@@ -34,8 +34,9 @@ struct Checker<'a> {
 
 /// The rounds that the certificate proves, where none is for ever.
 pub(super) fn check(proof: &Certificate) -> Checked<Option<u32>> {
-    require(proof.format == FORMAT, "this certificate needs a newer version of Angel")?;
-    let position = Position::after(proof.rules, &proof.moves).map_err(|fault| fault.to_string())?;
+    require((1..=NEWEST_FORMAT).contains(&proof.format), "this certificate needs a newer version of Angel")?;
+    let position =
+        Position::after_setup(proof.rules, proof.setup.as_ref(), &proof.moves).map_err(|fault| fault.to_string())?;
     require(position.outcome().is_none(), "the game is already over")?;
     let mut checker = Checker::new(proof)?;
     for (nth, step) in proof.escapes.iter().enumerate() {

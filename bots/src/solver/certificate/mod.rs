@@ -2,7 +2,7 @@
 
 mod check;
 
-use angel_protocol::{Cell, Rules, Side};
+use angel_protocol::{Cell, Rules, Setup, Side};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -14,6 +14,9 @@ pub struct Certificate {
     pub(super) format: u32,
     /// The game.
     pub(super) rules: Rules,
+    /// What the plies start from, unless that is the empty board.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) setup: Option<Setup>,
     /// The plies that lead to the position.
     pub(super) moves: Vec<Cell>,
     /// Who wins it.
@@ -28,7 +31,12 @@ pub struct Certificate {
     pub(super) holds: Vec<HoldStep>,
 }
 
-pub(super) const FORMAT: u32 = 1;
+/// A checker of format 1 would overlook a set-up, so that takes format 2.
+pub(super) fn format_for(setup: Option<&Setup>) -> u32 {
+    if setup.is_some() { NEWEST_FORMAT } else { 1 }
+}
+
+const NEWEST_FORMAT: u32 = 2;
 
 /// She escapes from a cell though he has so many plies first, because no one block spoils all of the parts.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -68,6 +76,9 @@ pub(super) struct Part {
 pub struct Claim {
     /// The game.
     pub rules: Rules,
+    /// What the plies start from, unless that is the empty board.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub setup: Option<Setup>,
     /// The plies that lead to the position.
     pub moves: Vec<Cell>,
     /// Who wins it against any defence.
@@ -88,6 +99,7 @@ impl Certificate {
     pub fn check(&self) -> Result<Claim, Flaw> {
         let rounds = check::check(self).map_err(Flaw)?;
         let steps = self.escapes.len() + self.holds.len();
-        Ok(Claim { rules: self.rules, moves: self.moves.clone(), winner: self.winner, rounds, steps })
+        let (setup, moves) = (self.setup.clone(), self.moves.clone());
+        Ok(Claim { rules: self.rules, setup, moves, winner: self.winner, rounds, steps })
     }
 }

@@ -116,7 +116,7 @@ impl Prover {
     /// The winner's plies from the proof, against the loser's most stubborn ones that are known.
     pub(super) fn line(&self, position: &Position, mut verdict: Verdict, budget: &Budget) -> Vec<Cell> {
         let mut position = position.clone();
-        let mut situation = self.situation(position.moves());
+        let mut situation = self.situation(&position);
         let mut line = Vec::new();
         while position.turn().is_some() && line.len() < LONGEST_LINE {
             // In the middle of his turn no fact of hers is filed, and to decide that anew would be a search.

@@ -108,9 +108,18 @@ impl Prover {
         self.store.memory()
     }
 
-    /// The situation after some legal plies.
-    pub(crate) fn situation(&self, moves: &[Cell]) -> Situation {
-        Situation::new(self.grid(), moves)
+    pub(crate) fn situation(&self, position: &Position) -> Situation {
+        self.situation_before(position, position.ply())
+    }
+
+    /// The situation before one of the plies that led to a position.
+    pub(crate) fn situation_before(&self, position: &Position, ply: u32) -> Situation {
+        Situation::new(self.grid(), position.setup(), &position.moves()[..ply as usize])
+    }
+
+    /// The situation after one more legal ply.
+    pub(crate) fn situation_after(&self, situation: &Situation, ply: Cell) -> Situation {
+        situation.after(self.grid(), self.grid().id(ply))
     }
 
     /// Who wins a situation, how and why.
@@ -120,13 +129,13 @@ impl Prover {
 
     /// The winner and the best line, with the proof if a log is kept.
     pub(crate) fn solve(&self, position: &Position, budget: &Budget) -> Solution {
-        let situation = self.situation(position.moves());
+        let situation = self.situation(position);
         let verdict = match self.decide(&situation, budget) {
             Ok(verdict) => verdict,
             Err(stop) => return Solution::new(Method::Facts, Err(stop)),
         };
         let mut solution = Solution::new(Method::Facts, Ok(self.value_of(&situation, &verdict)));
-        solution.certificate = self.certificate(position.moves(), &verdict);
+        solution.certificate = self.certificate(position, &verdict);
         // The line only reads what is proved, so it may overdraw the budget a little.
         solution.line = self.line(position, verdict, &budget.overdrawn());
         solution

@@ -1,25 +1,33 @@
 //! Writes the certificate for a verdict: only the facts that it rests on.
 
-use angel_protocol::Cell;
+use angel_protocol::Position;
 use rustc_hash::FxHashMap;
 
 use super::closure::{Closure, Link};
 use super::situation::Situation;
 use super::steps::{Citation, Step};
 use super::{FOREVER, Prover, Time, Verdict};
-use crate::solver::certificate::{Certificate, EscapeStep, FORMAT, HoldStep, Part};
+use crate::solver::certificate::{Certificate, EscapeStep, HoldStep, Part, format_for};
 
 impl Prover {
-    /// The proof of the verdict after some plies, if a log is kept.
-    pub(super) fn certificate(&self, moves: &[Cell], verdict: &Verdict) -> Option<Certificate> {
+    /// The proof of the verdict on a position, if a log is kept.
+    pub(super) fn certificate(&self, position: &Position, verdict: &Verdict) -> Option<Certificate> {
         let log = self.store.log()?;
         let (mut escapes, mut holds) = (Vec::new(), Vec::new());
         let conclusion = match verdict {
             Verdict::Escapes(escape) => self.write_escape(&log, escape.proof, &mut FxHashMap::default(), &mut escapes),
-            Verdict::Held(hold) => self.write_holds(&self.situation(moves), hold.time, &mut holds),
+            Verdict::Held(hold) => self.write_holds(&self.situation(position), hold.time, &mut holds),
         };
-        let (rules, winner) = (self.grid().rules, verdict.winner());
-        Some(Certificate { format: FORMAT, rules, moves: moves.to_vec(), winner, conclusion, escapes, holds })
+        Some(Certificate {
+            format: format_for(position.setup()),
+            rules: *position.rules(),
+            setup: position.setup().cloned(),
+            moves: position.moves().to_vec(),
+            winner: verdict.winner(),
+            conclusion,
+            escapes,
+            holds,
+        })
     }
 
     /// Writes a step after the steps that it cites, unless it has a place already.

@@ -1,6 +1,6 @@
 //! All that matters of a position.
 
-use angel_protocol::{Cell, Side};
+use angel_protocol::{Cell, Setup, Side};
 
 use super::grid::Grid;
 use super::set::Id;
@@ -19,11 +19,16 @@ pub(crate) struct Situation {
 }
 
 impl Situation {
-    /// After some legal plies.
-    pub(super) fn new(grid: &Grid, moves: &[Cell]) -> Situation {
+    /// After some legal plies, from a legal set-up or the empty board.
+    pub(super) fn new(grid: &Grid, setup: Option<&Setup>, moves: &[Cell]) -> Situation {
         let rules = &grid.rules;
         let plies = if rules.side_of(0) == Side::Devil { rules.blocks as usize } else { 0 };
         let mut situation = Situation { at: grid.origin(), blocks: Vec::new(), plies, rounds: rules.rounds };
+        if let Some(setup) = setup {
+            situation.at = grid.id(setup.angel()).expect("she has not escaped");
+            situation.blocks = setup.blocked().iter().filter_map(|&cell| grid.id(cell)).collect();
+            situation.rounds = setup.rounds_left().unwrap_or(rules.rounds);
+        }
         moves.iter().for_each(|&cell| situation.play(grid, grid.id(cell)));
         situation
     }

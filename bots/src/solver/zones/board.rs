@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use angel_protocol::{Cell, DevilKind, Rules, Side};
+use angel_protocol::{Cell, DevilKind, Position, Rules, Side};
 
 /// A cell's number on one board.
 pub(crate) type Id = u32;
@@ -17,6 +17,8 @@ pub(crate) struct Board {
     /// The match as it was played.
     moves: Vec<Id>,
     ply: u32,
+    /// Her moves, from the first ply on.
+    rounds: u32,
     /// Where the angel has stood, up to where she stands.
     path: Vec<Id>,
     /// The plies in each plane of a devil who is confined to planes.
@@ -24,8 +26,9 @@ pub(crate) struct Board {
 }
 
 impl Board {
-    /// The match before its first ply.
-    pub(crate) fn new(rules: Rules, moves: &[Cell]) -> Board {
+    /// The match that led to a position, before its first ply.
+    pub(crate) fn new(position: &Position) -> Board {
+        let (rules, moves, start) = (*position.rules(), position.moves(), position.start());
         let mut board = Board {
             rules,
             ids: HashMap::with_capacity(moves.len()),
@@ -33,10 +36,15 @@ impl Board {
             hits: Vec::new(),
             moves: Vec::new(),
             ply: 0,
+            rounds: start.rounds_left(),
             path: Vec::new(),
             planes: BTreeMap::new(),
         };
-        board.path = vec![board.id(rules.origin())];
+        board.path = vec![board.id(start.angel())];
+        for &cell in position.setup().map_or(&[][..], |setup| setup.blocked()) {
+            let id = board.id(cell);
+            board.hits[id as usize] = rules.hits;
+        }
         board.moves = moves.iter().map(|&cell| board.id(cell)).collect();
         board
     }
@@ -128,7 +136,7 @@ impl Board {
     }
 
     pub(crate) fn rounds_left(&self) -> u32 {
-        self.rules.rounds - self.trail().len() as u32
+        self.rounds - self.trail().len() as u32
     }
 
     /// The devil's plies before the angel's next.

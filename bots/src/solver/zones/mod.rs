@@ -79,7 +79,7 @@ fn value_of(board: &Board, proof: Proof, rounds: u32) -> Value {
 }
 
 fn board_at(position: &Position) -> Board {
-    let mut board = Board::new(*position.rules(), position.moves());
+    let mut board = Board::new(position);
     board.seek(position.ply());
     board
 }
