@@ -28,6 +28,8 @@ export class Board {
   #hovered = null;
   /** The cell that was played, until the server has answered. @type {Cell | null} */
   #sent = null;
+  /** What choosing a cell does if it is not a move, as its button says it. @type {string | null} */
+  #tool = null;
   #viewport;
   #play;
   #refuse;
@@ -123,8 +125,9 @@ export class Board {
   /**
    * @param {Pick<Scene, "position" | "mover" | "layers">} scene
    * @param {Side | null} seat
+   * @param {string | null} [tool] With this text for its button, any cell can be chosen though nobody is to move.
    */
-  show(scene, seat) {
+  show(scene, seat, tool = null) {
     const {
       camera,
       following,
@@ -134,6 +137,7 @@ export class Board {
     const keepsUp = scene.mover === "angel" || (following && camera.layer === this.#homeLayer(before));
     const isNew = scene.position.ply !== before.ply || seat !== this.#seat;
     this.#seat = seat;
+    this.#tool = tool;
     if (isNew && keepsUp) this.#setLayer(this.#homeLayer(scene.position));
     this.#viewport.show(scene);
     this.#sync();
@@ -147,6 +151,10 @@ export class Board {
 
   focus() {
     this.#viewport.canvas.focus({ preventScroll: true, focusVisible: false });
+  }
+
+  get #takesCells() {
+    return Boolean(this.#viewport.scene.mover || this.#tool);
   }
 
   /** The angel's layer, or across a northbound one's way, the next layer that matters. @param {Position} position */
@@ -238,12 +246,12 @@ export class Board {
 
   /** @param {number[]} point @param {boolean} byTouch */
   #tap(point, byTouch) {
-    const { camera, scene } = this.#viewport;
+    const { camera } = this.#viewport;
     const beyond = this.#viewport.markerAt(point);
     if (beyond) return this.reveal(beyond);
     const cell = byTouch ? this.#cellUnderFinger(point) : camera.cellAt(point[0], point[1]);
     if (!byTouch) this.#cursor = null;
-    if (scene.mover && (!byTouch || (this.#cursor && sameCell(cell, this.#cursor)))) return this.#choose(cell);
+    if (this.#takesCells && (!byTouch || (this.#cursor && sameCell(cell, this.#cursor)))) return this.#choose(cell);
     if (byTouch) this.#pick(cell);
     else this.#sync();
   }
@@ -265,7 +273,8 @@ export class Board {
   #press(event) {
     const { camera, scene } = this.#viewport;
     const step = ARROWS[event.key];
-    if (event.ctrlKey || event.metaKey || event.altKey || (step?.[0] && !this.#seat && !event.shiftKey)) return;
+    const steersSideways = this.#seat || this.#tool || event.shiftKey || (scene.mover && this.#cursor);
+    if (event.ctrlKey || event.metaKey || event.altKey || (step?.[0] && !steersSideways)) return;
     const from = this.#cursor ?? scene.position.angel;
     const moveCursor = ([du, dv] = [0, 0]) => this.#pick(camera.cell(from[camera.across] + du, from[camera.up] + dv));
     const confirm = () => (this.#cursor ? this.#choose(this.#cursor) : moveCursor());
@@ -308,7 +317,7 @@ export class Board {
   /** @param {Cell | null} cell */
   async #choose(cell) {
     const { mover } = this.#viewport.scene;
-    if (!cell || !mover) return;
+    if (!cell || !this.#takesCells) return;
     if (this.#sent) {
       if (!sameCell(cell, this.#sent)) this.#refuse(cell, this.#sent);
       return;
@@ -330,8 +339,10 @@ export class Board {
     canvas.classList.toggle("aiming", Boolean(mover && this.#hovered && position.allows(mover, this.#hovered)));
     this.#address.placeholder = (this.#hovered ?? [..."xyz".slice(0, camera.dimensions)]).join(", ");
     if (document.activeElement !== this.#address) this.#address.value = cursor?.join(", ") ?? "";
-    this.#confirm.hidden = !(mover && cursor && !this.#sent && position.allows(mover, cursor));
-    this.#confirm.textContent = mover === "angel" ? "Fly here" : position.rules.hits > 1 ? "Hit here" : "Block here";
+    const canChoose = cursor && !this.#sent && (this.#tool || (mover && position.allows(mover, cursor)));
+    const move = mover === "angel" ? "Fly here" : position.rules.hits > 1 ? "Hit here" : "Block here";
+    this.#confirm.hidden = !canChoose;
+    this.#confirm.textContent = this.#tool ?? move;
     this.#follow.setAttribute("aria-pressed", String(following));
     this.#cut.value = String(camera.cut);
     if (document.activeElement !== this.#layer) this.#layer.value = String(camera.layer);

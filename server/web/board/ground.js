@@ -85,8 +85,34 @@ export function drawSpared(pen, position) {
 /** @type {Record<string, Colour>} */
 const ROLE_COLOURS = { avoided: "avoided", plan: "plan", urgent: "devil", needed: "plan" };
 
+/**
+ * The analysis board's signs on a cell. They differ in shape as well as in colour.
+ * @type {Record<string, (pen: Pen, point: number[], size: number) => void>}
+ */
+const SIGNS = {
+  wins(pen, point, size) {
+    pen.ink("plan");
+    pen.circle(point, size * 0.27);
+    pen.context.fill();
+  },
+  loses(pen, [x, y], size) {
+    const [context, arm] = [pen.ink("devil", 0.8, { width: Math.max(1.25, size * 0.06) }), size * 0.17];
+    for (const slope of [-1, 1]) {
+      context.moveTo(x - arm, y - slope * arm);
+      context.lineTo(x + arm, y + slope * arm);
+    }
+    context.stroke();
+  },
+  marked(pen, point, size) {
+    pen.ink("avoided", 1, { width: Math.max(2, size * 0.09) });
+    pen.circle(point, Math.max(5, size * 0.48));
+    pen.context.stroke();
+  },
+};
+
 /** The roles that are drawn over the pieces, since they mark cells that a piece may cover. */
-export const isOverlay = (/** @type {Layer} */ { role }) => ["urgent", "better", "holding"].includes(role);
+export const isOverlay = (/** @type {Layer} */ { role }) =>
+  ["urgent", "better", "holding"].includes(role) || role in SIGNS;
 
 /** A review's better move is a star, and the blocks that hold her get a rim. @param {Pen} pen @param {Layer} layer */
 export function drawOverlay(pen, layer) {
@@ -94,6 +120,10 @@ export function drawOverlay(pen, layer) {
   if (layer.role === "urgent") return drawLayer(pen, layer);
   const cells = layer.boxes.map(([cell]) => cell).filter((cell) => camera.shows(cell, -camera.scale));
   for (const cell of cells) {
+    if (layer.role in SIGNS) {
+      if (camera.depth(cell) === 0) SIGNS[layer.role](pen, camera.point(cell), camera.scale);
+      continue;
+    }
     const context = pen.ink("plan", 1, { width: 2.5 });
     pen.tile(cell, -0.5);
     if (layer.role === "holding") {

@@ -1,6 +1,6 @@
 // A match's plies, and the board after any number of them. This gives hints only: the server's word stands.
 
-/** @import { Cell, Rules, Side } from "../lib/types.js" */
+/** @import { Cell, Rules, Setup, Side } from "../lib/types.js" */
 
 /** The largest coordinate. */
 export const LIMIT = 1_000_000_000;
@@ -34,13 +34,19 @@ export class Timeline {
   /**
    * @param {Rules} rules
    * @param {Cell[]} moves
+   * @param {Setup | null} [setup]
    */
-  constructor(rules, moves = []) {
+  constructor(rules, moves = [], setup = null) {
     this.rules = rules;
-    /** Where the angel has stood, from the origin on. @type {Cell[]} */
-    this.path = [Array(rules.dimensions).fill(0)];
+    /** Where the angel has stood, from her start on. @type {Cell[]} */
+    this.path = [setup?.angel ?? Array(rules.dimensions).fill(0)];
+    /** How many moves she has in all. */
+    this.rounds = setup?.rounds_left ?? rules.rounds;
     /** Her power along each axis. @type {number[]} */
     this.reach = Array.isArray(rules.power) ? rules.power : Array(rules.dimensions).fill(rules.power);
+    /** A set-up's blocks, which have taken all their hits before the first ply. */
+    this.given = setup?.blocked ?? [];
+    for (const cell of this.given) for (let hit = 0; hit < rules.hits; hit++) this.#hit(cell, -1);
     moves.forEach((cell) => this.push(cell));
   }
 
@@ -48,6 +54,12 @@ export class Timeline {
   push(cell) {
     const ply = this.moves.push(cell) - 1;
     if (sideOf(this.rules, ply) === "angel") return void this.path.push(cell);
+    this.#hit(cell, ply);
+    if (typeof this.rules.devil === "object" && !this.planes.has(cell[1])) this.planes.set(cell[1], ply);
+  }
+
+  /** @param {Cell} cell @param {number} ply */
+  #hit(cell, ply) {
     const { cells, along, firstHit, lastHit } = this.marks;
     let mark = this.markAt.get(cell.join());
     if (!mark) {
@@ -58,7 +70,6 @@ export class Timeline {
       lastHit.push(Infinity);
     }
     if (mark.plies.push(ply) === this.rules.hits) lastHit[mark.index] = ply;
-    if (typeof this.rules.devil === "object" && !this.planes.has(cell[1])) this.planes.set(cell[1], ply);
   }
 
   /** The board before the ply of this number. */
@@ -81,6 +92,7 @@ export class Position {
     this.turn = sideOf(this.rules, ply);
     /** How many moves the angel has made. */
     this.round = Math.floor(sinceDevilBegan / (blocks + 1));
+    this.roundsLeft = timeline.rounds - this.round;
     this.blocksLeft = blocks - (sinceDevilBegan % (blocks + 1));
     this.angel = timeline.path[this.round];
     /** The planes that the devil has used. */

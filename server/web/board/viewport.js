@@ -89,7 +89,12 @@ export class Viewport {
 
   fit() {
     const { timeline, ply, rules } = this.scene.position;
-    const cells = [timeline.path[0], ...timeline.moves.slice(0, ply), ...this.#corners(rules.escape ?? 0)];
+    const cells = [
+      timeline.path[0],
+      ...timeline.given,
+      ...timeline.moves.slice(0, ply),
+      ...this.#corners(rules.escape ?? 0),
+    ];
     const framing = this.camera.around(cells, 24);
     this.#untouched = false;
     this.#glideTo({ ...framing, scale: Math.min(framing.scale, ROOMY) });

@@ -10,6 +10,7 @@
 /** @typedef {{ id: string, name: string, bot: boolean }} Player */
 /** @typedef {{ winner: Side | null, reason: string }} Outcome */
 /** @typedef {{ per_move_ms: number } | { initial_ms: number, increment_ms: number }} Clock */
+/** @typedef {{ angel: Cell, blocked: Cell[], rounds_left?: number }} Setup */
 /** @typedef {{ name: string, description: string, rules: Rules, winner: Side | null, fair: boolean }} Preset */
 /** @typedef {{ version: string, public_url: string | null, closed: boolean }} ServerInfo */
 /** @typedef {{ id: string, round: number, pairing: number, leg: number }} Fixture */
@@ -45,6 +46,7 @@
  * @property {number} given
  * @property {boolean} private
  * @property {Fixture} [contest]
+ * @property {Setup} [setup]
  */
 
 /** @typedef {Heading & { plies: number, created_at: string, imported: boolean }} Summary */

@@ -40,11 +40,12 @@ function presetOptions(presets) {
 /**
  * A choice of preset, with every rule open to change beneath it. Its element sends `change` events.
  * @param {Preset[]} presets
- * @param {string} [chosen] By default, the first fair game.
+ * @param {string | Rules} [chosen] A preset's name, or other rules. By default, the first fair game.
+ * @param {{ asksFirst?: boolean }} parts Whether it asks who moves first.
  */
-export function rulesForm(presets, chosen) {
+export function rulesForm(presets, chosen, { asksFirst = true } = {}) {
   const preset = h("select", { onchange: load }, presetOptions(presets), options([["", "your own rules"]]));
-  if (chosen) preset.value = chosen;
+  if (chosen) preset.value = typeof chosen === "string" ? chosen : "";
   const about = h("p", { class: "muted" });
   const power = h("input", {
     required: true,
@@ -61,7 +62,7 @@ export function rulesForm(presets, chosen) {
     { class: "fields", onchange: customise },
     [field("Power", power), field("Blocks a turn", blocks), field("Hits to block", hits), field("Rounds", rounds)],
     [field("Escape distance", escape), field("Dimensions", dimensions), field("The angel", angel)],
-    [field("The devil", devil), field("First to move", first), planesField],
+    [field("The devil", devil), asksFirst && field("First to move", first), planesField],
   );
   const details = h("details", {}, h("summary", {}, "Change the rules"), fields);
   // A fault in a folded field could not be pointed at.
@@ -69,17 +70,19 @@ export function rulesForm(presets, chosen) {
 
   function load() {
     const rules = presets.find(({ name }) => name === preset.value)?.rules;
-    if (rules) {
-      power.value = [rules.power].flat().join(", ");
-      for (const [name, control] of Object.entries({ blocks, hits, rounds, escape, first, dimensions, angel })) {
-        control.value = String(rules[/** @type {keyof Rules} */ (name)] ?? "");
-      }
-      devil.value = typeof rules.devil === "object" ? "planes" : rules.devil;
-      planes.value = String(typeof rules.devil === "object" ? rules.devil.planes : 3);
-    } else {
-      details.open = true;
-    }
+    if (rules) enter(rules);
+    else details.open = true;
     describe();
+  }
+
+  /** @param {Rules} rules */
+  function enter(rules) {
+    power.value = [rules.power].flat().join(", ");
+    for (const [name, control] of Object.entries({ blocks, hits, rounds, escape, first, dimensions, angel })) {
+      control.value = String(rules[/** @type {keyof Rules} */ (name)] ?? "");
+    }
+    devil.value = typeof rules.devil === "object" ? "planes" : rules.devil;
+    planes.value = String(typeof rules.devil === "object" ? rules.devil.planes : 3);
   }
 
   function customise() {
@@ -110,6 +113,7 @@ export function rulesForm(presets, chosen) {
     };
   }
 
+  if (typeof chosen === "object") enter(chosen);
   load();
   return { element: h("div", { class: "stack tight" }, field("Game", preset), about, details), read };
 }
