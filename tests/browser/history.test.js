@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { mainFlow } from "./harness.js";
+import { readFile } from "node:fs/promises";
+import { mainFlow, scenario } from "./harness.js";
 import { button, press, sees } from "./steps.js";
 
 const shows = (page, rows) =>
@@ -56,4 +57,46 @@ mainFlow("the history filters, pages and exports, and a player's page adds up", 
   await page.getByRole("link", { name: "2–1" }).click();
   await page.waitForURL(/history/);
   await shows(page, 3);
+});
+
+scenario("the history finds a part of a name and one's own matches, and exports what was just typed", async (tools) => {
+  const { server, visit } = tools;
+  const { angel: ada } = await server.table({ names: ["Ada Lovelace", "bob"] });
+  const { angel: cy } = await server.table({ names: ["cy", "dee"] });
+  const { match } = await cy.must({ type: "create", opponent: { house: "kloster" } });
+  await ada.must({ type: "create", private: true });
+  const page = await visit("history", { as: ada });
+  const player = page.getByLabel("Player", { exact: true });
+  await shows(page, 4);
+
+  await player.pressSequentially("kloster");
+  const [download] = await Promise.all([
+    page.waitForEvent("download"),
+    page.getByRole("link", { name: "JSON Lines" }).click({ delay: 100 }),
+  ]);
+  assert.equal(JSON.parse(await readFile(await download.path(), "utf8")).match, match);
+  await shows(page, 1);
+
+  await player.fill("love");
+  await shows(page, 2);
+  const { width, height } = await player.boundingBox();
+  await player.click({ position: { x: width - 17, y: height / 2 } });
+  assert.equal(await player.inputValue(), "", "the click lands on the field's ×");
+  await shows(page, 4);
+
+  await press(page, "My matches");
+  await shows(page, 2);
+  await sees(page, "private");
+  assert.equal(new URL(page.url()).search, "?player=Ada+Lovelace");
+});
+
+scenario("the history says which filters of its address it left out", async ({ server, visit }) => {
+  await server.table();
+  const unknown = ["reason=trapt", "playr=ada", "side=angel", "contest=7", "since=yesterday"];
+  const page = await visit(`history?${unknown.join("&")}&winner=&status=playing.`);
+  await page
+    .getByText(`Not understood, and so left out of this search: ${unknown.join(", ")}`, { exact: true })
+    .waitFor();
+  await shows(page, 1);
+  assert.equal(new URL(page.url()).search, "?status=playing");
 });

@@ -15,7 +15,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::extract::{Client, Query, Viewer};
-use super::filter::Filter;
+use super::filter::{Filter, Naming};
 use super::records::{self, Encoding, Parts};
 use super::{Answer, Route, Routes};
 use crate::archive::{Archive, PART_PLIES};
@@ -27,7 +27,10 @@ const PAGE_MATCHES: u32 = 100;
 
 pub(super) fn routes(api: &mut Routes) {
     let route = Route::get("/export", "Every matching record, oldest first; a body that is broken off is not whole");
-    api.add(route.query::<Filter>().query::<Choice>().gives(&["application/x-ndjson", "text/csv"]), export);
+    api.add(
+        route.query::<Filter>().query::<Naming>().query::<Choice>().gives(&["application/x-ndjson", "text/csv"]),
+        export,
+    );
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -55,10 +58,11 @@ async fn export(
     Client(address): Client,
     Viewer(viewer): Viewer,
     Query(filter): Query<Filter>,
+    Query(naming): Query<Naming>,
     Query(Choice { format }): Query<Choice>,
 ) -> Answer<impl IntoResponse> {
     let places = (limits.exports.enter(())?, limits.exports_per_address.enter(address)?);
-    let search = up_to_now(&archive, filter.search(viewer)?).await?;
+    let search = up_to_now(&archive, naming.apply(filter.search(viewer)?)).await?;
     let (media, file, header) = match format {
         Format::Jsonl => ("application/x-ndjson", "attachment; filename=angel-matches.jsonl", Vec::new()),
         Format::Csv => ("text/csv; charset=utf-8", "attachment; filename=angel-matches.csv", csv::match_header()),

@@ -31,6 +31,30 @@ pub(super) struct Filter {
     until: Option<String>,
 }
 
+/// It is no part of [`Filter`], since pruning must never take a name for a part of others.
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct Naming {
+    #[serde(default)]
+    names: Names,
+}
+
+#[derive(Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+#[schemars(inline)]
+enum Names {
+    /// `player` and `opponent` are whole names or ids.
+    #[default]
+    Whole,
+    /// One that is nobody's whole name stands for everyone whose name has it.
+    Part,
+}
+
+impl Naming {
+    pub(super) fn apply(self, search: Search) -> Search {
+        Search { partial_names: self.names == Names::Part, ..search }
+    }
+}
+
 impl Filter {
     /// A misspelt value is refused, so that it is not taken for an empty history.
     pub(super) fn search(self, viewer: Option<Player>) -> Result<Search, Refusal> {

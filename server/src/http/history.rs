@@ -10,7 +10,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::extract::{MatchId, Query, Segment, Viewer};
-use super::filter::Filter;
+use super::filter::{Filter, Naming};
 use super::parameters::Warnings;
 use super::records::{self, Encoding};
 use super::{Answer, Route, Routes};
@@ -25,7 +25,7 @@ const MAX_PLIES: u64 = 10_000;
 pub(super) fn routes(api: &mut Routes) {
     let matches =
         Route::get("/matches", "Matches, newest first; with a player's token, that player's private ones too");
-    api.add(matches.query::<Filter>().query::<Paging>().answers::<MatchPage>(), list);
+    api.add(matches.query::<Filter>().query::<Naming>().query::<Paging>().answers::<MatchPage>(), list);
     api.add(Route::get("/matches/{id}", "A match's record").answers::<Record>(), record);
     api.add(Route::get("/matches/{id}/moves", "A page of plies").query::<Span>().answers::<MovePage>(), moves);
     api.add(Route::get("/players/{name_or_id}", "A player's results").answers::<PlayerResults>(), results);
@@ -43,13 +43,15 @@ async fn list(
     archive: Archive,
     Viewer(viewer): Viewer,
     Query(filter): Query<Filter>,
+    Query(naming): Query<Naming>,
     Query(paging): Query<Paging>,
     Extension(Warnings(warnings)): Extension<Warnings>,
 ) -> Answer<impl IntoResponse> {
     let after = paging.cursor.as_deref().map(str::parse::<Cursor>).transpose();
     let after = after.map_err(|why| Code::BadMessage.because(why))?;
     let limit = paging.limit.unwrap_or(DEFAULT_MATCHES).clamp(1, MAX_MATCHES) as u32;
-    let found = archive.store.search(&filter.search(viewer)?, Direction::NewestFirst, after, limit).await?;
+    let search = naming.apply(filter.search(viewer)?);
+    let found = archive.store.search(&search, Direction::NewestFirst, after, limit).await?;
     let mut page = MatchPage::default();
     page.next = found.next.map(|cursor| cursor.to_string());
     page.matches = found.matches.into_iter().map(|row| row.summary).collect();

@@ -17,6 +17,8 @@ pub(crate) enum StoreError {
     /// The host deleted the match between two reads.
     #[error("match {0} has been deleted")]
     Deleted(Uuid),
+    #[error("over {most} names have \"{part}\" in them; give more of the name")]
+    TooManyNames { part: String, most: usize },
 }
 
 impl StoreError {
@@ -38,6 +40,7 @@ impl From<StoreError> for Refusal {
                 Code::Damaged.because(error)
             }
             StoreError::Deleted(_) => Code::NoSuchMatch.because(error),
+            StoreError::TooManyNames { .. } => Code::BadMessage.because(error),
         }
     }
 }

@@ -26,7 +26,7 @@ export class Refusal extends Error {
 /** A message of the server's, as a player should read it. @param {string} message */
 function sentence(message) {
   const field = MISFIT.exec(message)?.[1].replaceAll("_", " ");
-  const plain = field ? `that is not a possible value for “${field}”` : message;
+  const plain = field ? `that is not a possible value for “${field}”` : message.replace(/^(rules|clock): /, "");
   return plain.replace(/^[a-z](?=[a-z]* )/, (first) => first.toUpperCase()).replace(/[^.?!]$/, "$&.");
 }
 

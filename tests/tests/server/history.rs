@@ -57,6 +57,42 @@ async fn the_list_and_the_export_filter_alike() {
 }
 
 #[tokio::test]
+async fn a_part_of_a_name_finds_matches_where_no_whole_name_does() {
+    let server = Server::start();
+    let (ada, adam, zofia) = (server.player("Ada").await, server.player("adam_2").await, server.player("Žofia").await);
+    let hers = finish(&server, &ada, &zofia).await.id;
+    let his = finish(&server, &adam, &zofia).await.id;
+    for (query, mut expected) in [
+        ("player=ad", vec![]),
+        ("names=part&player=ad", vec![&hers, &his]),
+        ("names=part&player=ADA", vec![&hers]),
+        ("names=part&player=žOF&opponent=dam", vec![&his]),
+        ("names=part&player=ofi&side=angel", vec![]),
+        ("names=part&player=_", vec![&his]),
+        ("names=part&player=%25", vec![]),
+        ("names=part&player=%00", vec![]),
+        ("names=part&player=+", vec![]),
+    ] {
+        assert_eq!(ids(&export(&server, query).await), expected, "{query}");
+        expected.reverse();
+        assert_eq!(ids(&server.json(&format!("/api/v1/matches?{query}")).await["matches"]), expected, "{query}");
+    }
+}
+
+#[tokio::test]
+async fn a_part_that_too_many_names_have_is_refused() {
+    let server = Server::start();
+    for number in 0..64 {
+        server.player(&format!("pupil {number}")).await;
+    }
+    assert_eq!(server.get("/api/v1/matches?names=part&player=pupil").await.0, 200);
+    server.player("last pupil").await;
+    let (status, refusal) = server.get("/api/v1/matches?names=part&player=pupil").await;
+    assert_eq!(status, 400);
+    assert!(refusal.contains("over 64 names"), "{refusal}");
+}
+
+#[tokio::test]
 async fn pages_cover_every_match_once() {
     let server = Server::start();
     let mut ada = server.player("ada").await;

@@ -4,6 +4,7 @@
 //! A search picks the kinds that fit, and [`walk`]s their runs of an index in date order, from its cursor.
 
 mod kind;
+mod names;
 mod walk;
 
 use std::fmt;
@@ -14,8 +15,9 @@ use uuid::Uuid;
 
 use super::matches::rows_numbered;
 use super::sql::{Connection, Sql};
-use super::{MatchRow, Result, Store, log, players};
+use super::{MatchRow, Result, Store, log};
 use kind::Kind;
+use names::numbers_of;
 use walk::{Scope, Span, Walk};
 
 /// Which matches are wanted. The default is every public one.
@@ -25,6 +27,8 @@ pub(crate) struct Search {
     pub(crate) player: Option<String>,
     /// Who sat across from `player`.
     pub(crate) opponent: Option<String>,
+    /// A `player` or an `opponent` that is nobody's whole name stands for everyone whose name has it.
+    pub(crate) partial_names: bool,
     /// The side that `player` had.
     pub(crate) side: Option<Side>,
     pub(crate) preset: Option<String>,
@@ -101,7 +105,7 @@ pub(super) async fn read_page(
     direction: Direction,
     after: Option<Cursor>,
     limit: u32,
-) -> sqlx::Result<Page> {
+) -> Result<Page> {
     // One more than is asked for tells whether there is a next page.
     let span = Span::new(search, direction, after, limit + 1);
     let mut found = Vec::new();
@@ -132,7 +136,7 @@ pub(super) async fn read_page(
 }
 
 /// The walks that together find what a search wants. An `OR` of them would not be served in order.
-async fn plan(db: &mut Connection, search: &Search) -> sqlx::Result<Vec<Walk>> {
+async fn plan(db: &mut Connection, search: &Search) -> Result<Vec<Walk>> {
     let mut kinds = Kind::all(db).await?;
     kinds.retain(|kind| kind.fits(search));
     let (hidden, shown): (Vec<_>, Vec<_>) =
@@ -163,19 +167,14 @@ async fn plan(db: &mut Connection, search: &Search) -> sqlx::Result<Vec<Walk>> {
 }
 
 /// Each way in which the wanted players could have been seated.
-async fn seatings(db: &mut Connection, search: &Search) -> sqlx::Result<Vec<Seating>> {
-    let player = numbers_of(db, search.player.as_deref()).await?;
-    let opponent = numbers_of(db, search.opponent.as_deref()).await?;
+async fn seatings(db: &mut Connection, search: &Search) -> Result<Vec<Seating>> {
+    let player = numbers_of(db, search.player.as_deref(), search.partial_names).await?;
+    let opponent = numbers_of(db, search.opponent.as_deref(), search.partial_names).await?;
     let sides = search.side.map_or(Side::BOTH.to_vec(), |side| vec![side]);
     let seating = |side| BySide::from_fn(|seat| if seat == side { player.clone() } else { opponent.clone() });
     let mut seatings: Vec<Seating> = sides.into_iter().map(seating).collect();
     seatings.dedup();
     Ok(seatings)
-}
-
-async fn numbers_of(db: &mut Connection, name_or_id: Option<&str>) -> sqlx::Result<Option<Vec<i64>>> {
-    let Some(name_or_id) = name_or_id else { return Ok(None) };
-    Ok(Some(players::namesakes(db, name_or_id).await?.iter().map(|row| row.number).collect()))
 }
 
 impl fmt::Display for Cursor {
