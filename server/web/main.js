@@ -1,14 +1,17 @@
 // The shell of every page. The server names the page in <body data-page>; `pages/NAME.css` is its stylesheet,
 // and the default export of `pages/NAME.js` is a Page.
 
+import { reportDisowning } from "./account/dialogs.js";
+import { followSecretLink } from "./account/secret-link.js";
 import { admit, faultText, isOffline } from "./lib/api.js";
 import { h } from "./lib/dom.js";
 import { tidyAddress } from "./lib/links.js";
 import { socket } from "./lib/socket.js";
-import { accountButton, adoptKeyFromLink } from "./ui/account.js";
+import { startAlerts } from "./ui/alerts.js";
+import { completeHeader } from "./ui/header.js";
 import { askForJoinCode } from "./ui/join-code.js";
+import { startMatchNotices } from "./ui/match-notices.js";
 import { reportConnection } from "./ui/notices.js";
-import { startUsher } from "./ui/usher.js";
 
 /** @import { Page } from "./lib/types.js" */
 
@@ -26,11 +29,13 @@ const show = (await import(`./pages/${page}.js`)).default;
 
 try {
   await admit(askForJoinCode);
-  await adoptKeyFromLink();
-  document.querySelector(".masthead")?.append(accountButton());
+  completeHeader(subject);
   reportConnection();
-  startUsher(subject);
+  reportDisowning();
+  startMatchNotices(subject);
+  startAlerts();
   socket.connect();
+  await followSecretLink();
   await show(main, decodeURIComponent(subject));
 } catch (error) {
   // `boot.js` waits for the server, and loads the page again.

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import http from "node:http";
 import net from "node:net";
 import { scenario } from "./harness.js";
-import { atPly, button, headline, matchOf, press, sees, type } from "./steps.js";
+import { abort, atPly, button, headline, matchOf, press, sees, type } from "./steps.js";
 
 scenario(
   "a restart and a reload heal by themselves, and a move made meanwhile is kept",
@@ -135,7 +135,7 @@ scenario("a closed server asks for its code once, and takes it from a link", asy
 
   await server.asHost("PUT", "join-code", { code: "new-moon" });
   await enter("new-moon");
-  await press(page, "Abort");
+  await abort(page);
   await headline(page, "Match aborted");
 });
 

@@ -50,7 +50,7 @@ scenario("a host runs an evening, from a new contest to its CSV", async ({ serve
   const ada = await visit(link, PHONE);
   await press(ada, "Enter");
   await answer(ada, "Enter", { "Your name": "Ada" });
-  await sees(ada, "You are in.");
+  await sees(ada, "You are in as Ada.");
   assert.equal(await button(ada, "Start").count(), 0);
   await server.player({ name: "deep-wing", bot: true });
   await press(host, "Add a player");

@@ -14,7 +14,7 @@ mainFlow("the lobby's lists keep themselves current, and looking makes no player
   await sees(shelf(page, "Being played"), "bob");
   await sees(page, "Nobody is waiting");
   await bob.must({ type: "resign", match });
-  await sees(shelf(page, "Recent results"), "Angel won, resigned");
+  await sees(shelf(page, "Recent results"), "Angel won by resignation");
   assert.equal(await page.evaluate(() => localStorage.length), 0);
 
   await press(page, "Challenge bob");
@@ -43,6 +43,7 @@ scenario(
     const second = await visit(await first.getByLabel("Your secret link").inputValue());
     await button(second, "Ada L.").waitFor();
     assert.doesNotMatch(second.url(), /key/);
+    await press(first, "Change your name");
     await save("Ada");
     await button(first, "Ada").waitFor();
 
@@ -72,6 +73,7 @@ scenario("the form sends every rule, and is honest about the bots", async ({ ser
   await sees(form, "No guarantee");
 
   await form.getByLabel("Anyone").check();
+  await form.getByRole("radio", { name: "Devil" }).check();
   await form.getByText("Change the rules").click();
   const typed = { Power: "1, 2, 3", "Blocks a turn": "2", "Hits to block": "3", Rounds: "9", "Escape distance": "99" };
   for (const [label, text] of Object.entries(typed)) await form.getByLabel(label).fill(text);

@@ -43,7 +43,7 @@ for (const [device, colorScheme] of LOOKS) {
       ["review", ended.path, "Legal moves"],
       ["mistake", `${seesaw.path}?ply=5`, "The better move"],
       ["tour", "tour", "Three planes"],
-      ["history", "history", "Devil won, trapped"],
+      ["history", "history", "Devil won by a trap"],
     ];
     for (const [name, path, text] of pages) {
       await open(path);

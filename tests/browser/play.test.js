@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { mainFlow, PHONE, scenario } from "./harness.js";
-import { atPly, board, button, headline, matchOf, painted, pointOf, press, sees, type } from "./steps.js";
+import { abort, atPly, board, button, headline, matchOf, painted, pointOf, press, sees, type } from "./steps.js";
 
 mainFlow("two browsers play a whole match from an invitation, and then a rematch", async ({ server, visit }) => {
   const ada = await visit("./");
@@ -20,7 +20,7 @@ mainFlow("two browsers play a whole match from an invitation, and then a rematch
 
   const click = async (page, cell) => {
     await headline(page, "Your turn");
-    assert.match(await page.title(), /^Your turn/);
+    assert.match(await page.title(), /^\(1\) Your turn/);
     await page.mouse.click(...(await pointOf(page, cell, 2)));
   };
   await click(bob, [1, 0]);
@@ -48,7 +48,7 @@ mainFlow("two browsers play a whole match from an invitation, and then a rematch
     [second.players.angel, second.players.devil, second.rules],
     [first.players.devil, first.players.angel, first.rules],
   );
-  await press(ada, "Abort");
+  await abort(ada);
   await headline(bob, "Match aborted");
 });
 

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { PHONE, scenario, solve } from "./harness.js";
 import { SEESAW } from "./matches.js";
-import { atPly, button, headline, matchOf, painted, pointOf, press, sees } from "./steps.js";
+import { abort, atPly, button, headline, matchOf, painted, pointOf, press, sees } from "./steps.js";
 
 const cellText = (cell) => `(${cell.join(", ")})`;
 
@@ -52,7 +52,7 @@ scenario("another try starts before the mistake, from the end or from the move l
     await atPly(page, ply + 1);
     const again = await retry(page, server, match);
     assert.deepEqual([again.given, again.players[side].bot], [ply, false]);
-    await press(page, "Abort");
+    await abort(page);
     await headline(page, "Match aborted");
   }
 });

@@ -75,3 +75,9 @@ export function isInSight(locator) {
     return points.every(([x, y]) => element.contains(document.elementFromPoint(x, y)));
   });
 }
+
+/** Aborts the page's match, which asks first. */
+export async function abort(page) {
+  await press(page, "Abort");
+  await press(page.getByRole("dialog"), "Abort");
+}

@@ -1,8 +1,11 @@
 // What a player, and the host, can do on a contest's page.
 
+import { nameField } from "../account/name-field.js";
+import { signUp } from "../account/players.js";
 import { asHost } from "../host/desk.js";
 import { bots, call } from "../lib/api.js";
 import { field, h, options } from "../lib/dom.js";
+import { lastName } from "../lib/keyring.js";
 import { matchPath } from "../lib/links.js";
 import { socket } from "../lib/socket.js";
 import { recall } from "../lib/storage.js";
@@ -35,20 +38,34 @@ export function playerControls(view, me) {
   const send = async (/** @type {string} */ method) =>
     view.show(await call(method, `contests/${id}/entry`, { token: recall("token") }));
 
-  function enter() {
-    const name = h("input", {
-      required: true,
-      value: socket.player?.name,
-      autocomplete: "nickname",
-      spellcheck: "false",
+  /** On a shared computer, another name is another person, and so a new player. @param {string} [suggested] */
+  function enter(suggested) {
+    const name = nameField("Your name", suggested, () => {
+      name.input.value = lastName();
+      name.input.form?.requestSubmit();
     });
+    const effect = h("p", { class: "note", role: "status" });
+    const isPresentPlayer = () =>
+      Boolean(recall("token")) &&
+      !socket.isDisowned &&
+      name.input.value.trim().toLowerCase() === lastName().toLowerCase();
+
+    function explain() {
+      const present = socket.player?.name;
+      if (!present) effect.textContent = "";
+      else if (isPresentPlayer()) effect.textContent = `If you are not ${present}, type your own name.`;
+      else effect.textContent = `This makes a new player. ${present} keeps all results, and leaves this browser.`;
+    }
+
     async function submit() {
-      await socket.introduce(name.value);
-      if (socket.player?.name !== name.value.trim()) await socket.request({ type: "rename", name: name.value });
+      if (!isPresentPlayer()) await name.claim(signUp);
       await send("PUT");
     }
+
+    name.input.addEventListener("input", explain);
+    explain();
     const hint = h("p", { class: "muted" }, "Then keep this page open: it takes you to each of your matches.");
-    openDialog({ title: "Enter the contest", body: [field("Your name", name), hint], action: "Enter", submit });
+    openDialog({ title: "Enter the contest", body: [name.element, effect, hint], action: "Enter", submit });
   }
 
   function withdraw() {
@@ -57,7 +74,7 @@ export function playerControls(view, me) {
     openDialog({ title: "Withdraw from the contest?", body: [h("p", {}, FINAL)], action: "Withdraw", submit });
   }
 
-  if (!me) return [takesEntries(view.contest) && actionButton("Enter", enter, "primary")];
+  if (!me) return [takesEntries(view.contest) && actionButton("Enter", () => enter(socket.player?.name), "primary")];
   if (stage === "ended" || me.withdrawn_at) return [];
   const mine = pairings.filter(({ first, second }) => [first, second].includes(me.number));
   const live = mine.flatMap(({ legs }) => legs).find(({ outcome }) => !outcome);
@@ -66,8 +83,9 @@ export function playerControls(view, me) {
   return [
     live
       ? h("a", { class: "button primary", href: matchPath(live.match) }, "Play your match")
-      : h("span", { class: "muted" }, "You are in. Your next match opens here by itself."),
+      : h("span", { class: "muted" }, `You are in as ${entrantName(me)}. Your next match opens here by itself.`),
     actionButton("Withdraw", withdraw),
+    !live && takesEntries(view.contest) && actionButton("Not you?", () => enter(), "quiet"),
   ];
 }
 

@@ -2,7 +2,7 @@
 
 import { h, update } from "../lib/dom.js";
 import { matchPath, playerPath } from "../lib/links.js";
-import { count } from "../lib/words.js";
+import { count, wayText } from "../lib/words.js";
 import { entrantKind, entrantName, entrantOf, groundText, pointsText, sideIn } from "./words.js";
 
 /** @import { Contest, Entrant, Pairing } from "./types.js" */
@@ -107,7 +107,7 @@ function meeting(contest, pairing, { number }) {
   const links = legs.map(({ match, outcome, plies }, index) => {
     const side = sideIn(pairing, index, number);
     const result = outcome ? (outcome.winner === side ? "won" : "lost") : "playing";
-    const ending = outcome ? `: ${outcome.reason}, ${count(plies ?? 0, "ply", "plies")}` : "";
+    const ending = outcome ? ` ${wayText(outcome.reason)}, in ${count(plies ?? 0, "ply", "plies")}` : "";
     const label = `As the ${side}, ${result} against ${opponent}${ending}`;
     const letter = side === "angel" ? "A" : "D";
     return h(

@@ -1,8 +1,8 @@
 // What the host can do to a player.
 
+import { keyLink } from "../account/secret-link.js";
 import { get } from "../lib/api.js";
 import { field, h, options } from "../lib/dom.js";
-import { keyLink } from "../ui/account.js";
 import { openDialog } from "../ui/dialog.js";
 import { notify } from "../ui/notices.js";
 import { shareBox } from "../ui/share.js";
@@ -13,8 +13,9 @@ import { hostForm } from "./form.js";
 
 /** Each action's name, and what follows from it. @type {Record<string, [string, string]>} */
 const ACTIONS = {
-  reissue: ["Reissue the token", "The old token stops working, and its connections are closed."],
-  rename: ["Rename", "The new name shows in all history."],
+  reissue: ["Reissue the token", "The old tokens and the password stop working, on every device."],
+  rename: ["Rename", "The new name shows in all history, and the player cannot change it."],
+  unlock_name: ["Unlock the name", "The player can choose a name again."],
   ban: ["Ban", "The player's connections are closed, and new ones are refused."],
   unban: ["Lift the ban", "The player's token works again."],
   erase: ["Erase the name", "A made-up name replaces it in all history, and the matches stay. This cannot be undone."],
@@ -42,6 +43,7 @@ function confirm(player, action) {
     const renamed = account.player.name !== player.name;
     const news = renamed ? `now called ${account.player.name}` : account.banned ? "banned" : "not banned";
     if (account.token) handOver(player, account.token);
+    else if (action === "unlock_name") notify("host", `${player.name} can choose a name again.`);
     else notify("host", `${player.name} is ${news}.`);
   }
   const body = [h("p", {}, effect), action === "rename" && field("New name", name)];

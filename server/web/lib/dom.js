@@ -116,6 +116,9 @@ export function segmented(legend, choices, chosen) {
     get value() {
       return radios.find((radio) => radio.checked)?.value ?? chosen;
     },
+    set value(value) {
+      for (const radio of radios) radio.checked = radio.value === value;
+    },
   };
 }
 

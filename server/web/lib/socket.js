@@ -2,6 +2,7 @@
 
 import { isOffline, Refusal } from "./api.js";
 import { Connection, PATIENT_MS, PROMPT_MS } from "./connection.js";
+import { deviceName, useKey } from "./keyring.js";
 import { onRemembered, recall, remember } from "./storage.js";
 
 /** @import { Messages, Player } from "./types.js" */
@@ -17,6 +18,10 @@ class Socket {
   /** Who this browser is, once the server has said so. @type {Player | null} */
   player = null;
   online = false;
+  /** The token that this connection began with. @type {string | null} */
+  #token = null;
+  /** A token that the server does not know. It is kept, since the server may be on the wrong database. */
+  #unknownToken = "";
   #connection = new Connection({
     open: () => this.#greet(),
     message: (message) => this.#receive(message),
@@ -38,16 +43,32 @@ class Socket {
   constructor() {
     this.on("welcome", ({ player, token }) => {
       this.player = player;
-      remember("token", token);
+      this.#unknownToken = "";
+      // Another tab may have changed the player meanwhile, and an answer about the old one must not undo that.
+      if (token === this.#token) return this.#noteName();
+      this.#token = token;
+      useKey({ token, name: player.name });
       remember("sign-up", null);
     });
-    this.on("renamed", ({ player }) => (this.player = player));
+    this.on("renamed", ({ player }) => {
+      this.player = player;
+      this.#noteName();
+    });
     // A phone that wakes up holds a connection that only looks open.
     document.addEventListener("visibilitychange", () => document.hidden || this.#connection.check());
     addEventListener("online", () => this.#connection.check());
     addEventListener("pageshow", (event) => event.persisted && this.connect());
     addEventListener("pagehide", () => this.#connection.close());
     onRemembered("token", () => this.connect());
+  }
+
+  /** Whether this browser holds a token that the server does not know. */
+  get isDisowned() {
+    return recall("token") === this.#unknownToken;
+  }
+
+  #noteName() {
+    if (this.player && recall("token") === this.#token) remember("name", this.player.name);
   }
 
   /** Starts a new connection, in place of any that is open. */
@@ -135,7 +156,8 @@ class Socket {
     // The key is kept until a welcome comes, so that a lost one costs no name, even across a reload.
     const key = recall("sign-up") ?? newKey();
     remember("sign-up", key);
-    await this.#send({ type: "hello", name, key, token: recall("token") ?? undefined });
+    const token = this.isDisowned ? undefined : (recall("token") ?? undefined);
+    await this.#send({ type: "hello", name, key, token, device: deviceName() });
   }
 
   /**
@@ -161,13 +183,14 @@ class Socket {
 
   async #greet() {
     const token = recall("token");
+    this.#token = token;
     this.player = null;
     try {
-      await this.#send(token ? { type: "hello", token } : { type: "ping" });
+      await this.#send(token ? { type: "hello", token, device: deviceName() } : { type: "ping" });
     } catch (error) {
       const refusal = /** @type {Refusal} */ (error);
       if (isOffline(refusal)) return;
-      if (refusal.code === "bad_token") remember("token", null);
+      if (refusal.code === "bad_token") this.#unknownToken = token ?? "";
       else if (refusal.code === "banned") this.#banCheck = setInterval(() => this.#checkBan(), BAN_CHECK_MS);
       else return this.#connection.fail();
       this.#emit("disowned", refusal);

@@ -18,7 +18,15 @@
 /** @typedef {{ caption: string, layers: Layer[] }} Sketch */
 /** @typedef {{ ply: number, action: string, side?: Side, ms?: number, winner?: Side }} Intervention */
 /** @typedef {{ open: Summary[], live: Summary[], recent: Summary[], bots: Player[] }} Lobby */
-/** @typedef {{ match: string, from: Player, side: Side, rules: Rules, clock: Clock, given: number }} Challenge */
+/** @typedef {{ cause: string, side?: Side }} Abort */
+/** @typedef {{ match: string, from: Player, phrase: string }} Said */
+
+/**
+ * @typedef {{
+ *   match: string, from: Player, side: Side, rules: Rules, clock: Clock, given: number,
+ *   private?: boolean, rematch_of?: string,
+ * }} Challenge
+ */
 
 /**
  * @typedef {object} Rules
@@ -43,6 +51,7 @@
  * @property {Clock} clock
  * @property {Record<Side, Player | null>} players
  * @property {Outcome | null} outcome
+ * @property {Abort} [abort]
  * @property {number} given
  * @property {boolean} private
  * @property {Fixture} [contest]
@@ -91,10 +100,11 @@
  * @property {State & { re?: number }} state
  * @property {Moved} moved
  * @property {{ match: string, ply: number, time_ms: Record<Side, number> }} your_turn
- * @property {{ match: string, outcome: Outcome }} ended
+ * @property {{ match: string, outcome: Outcome, abort?: Abort }} ended
+ * @property {Said} said
  * @property {Challenge} challenge
  * @property {Lobby} lobby
- * @property {{ message: string }} disowned The server no longer takes this browser's token.
+ * @property {Error & { code: string }} disowned The server no longer takes this browser's token.
  * @property {object} online
  * @property {object} offline
  */

@@ -1,6 +1,6 @@
 // The game's facts, put into words.
 
-/** @import { Cell, Clock, Heading, Intervention, Player, Preset, Rules, Side } from "./types.js" */
+/** @import { Cell, Challenge, Clock, Heading, Intervention, Player, Preset, Rules, Side, State } from "./types.js" */
 
 /** @type {Side[]} */
 export const SIDES = ["angel", "devil"];
@@ -123,8 +123,56 @@ export function whenText(time) {
   return date.toLocaleString(undefined, isToday ? { timeStyle: "short" } : { dateStyle: "medium" });
 }
 
-/** Why a match ended, in a sentence. @param {Heading} match */
-export function endingText({ outcome, rules }) {
+/** All that a challenged player should know before accepting. @param {Challenge} challenge */
+export function challengeTerms(challenge) {
+  const opening = challenge.given > 0 && `from an opening of ${count(challenge.given, "ply", "plies")}`;
+  const terms = [gameName(challenge), clockText(challenge.clock), opening, challenge.private && "private"];
+  return terms.filter(Boolean).join(", ");
+}
+
+/** A phrase's name is its words. @param {string} phrase */
+export const phraseText = (phrase) => capital(phrase.replaceAll("_", " "));
+
+/** How a match was decided, in words that follow "won" and "lost" alike. @param {string} reason */
+export function wayText(reason) {
+  /** @type {Record<string, string>} */
+  const ways = {
+    escaped: "by escape",
+    survived: "by survival",
+    confined: "by confinement",
+    trapped: "by a trap",
+    resigned: "by resignation",
+    timeout: "on time",
+    forfeit: "by forfeit",
+    adjudicated: "by the host's decision",
+  };
+  return ways[reason] ?? `(${reason})`;
+}
+
+/** Why a match was aborted, as the viewer should hear it. @param {Heading & Partial<State>} match */
+export function abortText({ abort, players, you, reserved_for }) {
+  const side = abort?.side;
+  const who = side === you ? "You" : ((side && players[side]) ?? reserved_for)?.name;
+  /** @type {Record<string, string>} */
+  const causes = {
+    declined: `${who ?? "The challenged player"} declined ${you ? "your" : "the"} challenge.`,
+    withdrawn:
+      players.angel && players.devil
+        ? `${who} aborted the match before both had moved.`
+        : `${who} cancelled the match.`,
+    no_first_move: `${who} made no first move in time.`,
+    no_opponent: reserved_for ? `${reserved_for.name} did not answer in time.` : "Nobody took the seat in time.",
+    left: you ? "You were away, so your open match was withdrawn." : "Its maker left before anyone took the seat.",
+    host: "The host called the match off.",
+    stopped: "Whoever set the bots playing stopped them.",
+    unwatched: "The bots were stopped, since nobody was watching.",
+  };
+  return causes[abort?.cause ?? ""] ?? "The match was called off.";
+}
+
+/** Why a match ended, in a sentence or two. @param {Heading & Partial<State>} match */
+export function endingText(match) {
+  const { outcome, rules } = match;
   const loser = outcome?.winner ? otherSide(outcome.winner) : "";
   /** @type {Record<string, string>} */
   const reasons = {
@@ -136,7 +184,7 @@ export function endingText({ outcome, rules }) {
     timeout: `The ${loser} ran out of time.`,
     forfeit: `The ${loser} was absent or withdrew.`,
     adjudicated: "The host decided the match.",
-    aborted: "It was called off, and counts for nobody.",
+    aborted: `${abortText(match)} It counts for nobody.`,
   };
   return outcome ? (reasons[outcome.reason] ?? `${capital(outcome.reason)}.`) : "";
 }

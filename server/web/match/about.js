@@ -62,6 +62,7 @@ export function about(feed, playhead, bots, preset) {
         h("h2", {}, gameName(feed.state), h("span", { class: "muted" }, ` · ${clockText(clock)}`)),
         status !== "waiting" && h("button", { type: "button", class: "quiet", onclick: share }, "Share"),
       ),
+      feed.state.private && h("p", { class: "muted" }, "It is private: only its link leads here, and it is not rated."),
       contest && h("a", { href: `c/${contest.id}` }, `Contest, round ${contest.round}, leg ${contest.leg}`),
       h(
         "p",

@@ -7,10 +7,10 @@ import { levelText, opponentAt, reachLevel } from "../lib/ladder.js";
 import { enterMatch, matchPath, publicLink } from "../lib/links.js";
 import { socket } from "../lib/socket.js";
 import { recall } from "../lib/storage.js";
-import { houseName, otherSide, SIDES } from "../lib/words.js";
+import { challengeTerms, houseName, otherSide, SIDES } from "../lib/words.js";
 import { openDialog } from "../ui/dialog.js";
 import { exhibitionKey } from "../ui/new-match.js";
-import { actionButton, dismiss } from "../ui/notices.js";
+import { actionButton } from "../ui/notices.js";
 import { shareBox } from "../ui/share.js";
 
 /** @import { Child } from "../lib/dom.js" */
@@ -41,18 +41,25 @@ export function actions(feed, bots, preset) {
         recall(exhibitionKey) === feed.id &&
         actionButton("Stop", ask("abort"))
       );
-    if (!contest && !haveBothMoved(feed)) return actionButton("Abort", ask("abort"));
-    const body = [h("p", {}, `The ${otherSide(you)} wins the match.`)];
-    return actionButton(
-      "Resign",
-      () => void openDialog({ title: "Resign?", body, action: "Resign", submit: ask("resign") }),
-    );
+    if (!contest && !haveBothMoved(feed)) return askFirst("Abort", "The match ends, and counts for nobody.");
+    return askFirst("Resign", `The ${otherSide(you)} wins the match.`);
+  }
+
+  /** @param {"Abort" | "Resign"} action @param {string} effect */
+  function askFirst(action, effect) {
+    const submit = ask(action.toLowerCase());
+    return actionButton(action, () => {
+      openDialog({ title: `${action}?`, body: [h("p", {}, effect)], action, submit });
+    });
   }
 
   function whileWaiting() {
     const { you, players, reserved_for } = feed.state;
     if (you) {
-      const lead = h("p", {}, "Send this link to your opponent. The match starts when they take the seat.");
+      const text = feed.state.private
+        ? "Send this link to your opponent. The match starts when they take the seat."
+        : "Anyone can take the seat, from the lobby or by this link.";
+      const lead = h("p", {}, text);
       return [!reserved_for && lead, !reserved_for && invitation, actionButton("Cancel", ask("abort"))];
     }
     if (reserved_for && reserved_for.id !== socket.player?.id)
@@ -94,17 +101,15 @@ export function actions(feed, bots, preset) {
         twin && actionButton("Rematch, sides swapped", start(otherSide(you), { house: twin })),
       ];
     }
-    const offer = [...inbox.challenges.values()].find(({ from, side, rules: offered }) => {
-      return from.id === opponent.id && side !== you && JSON.stringify(offered) === JSON.stringify(rules);
-    });
-    if (!offer)
-      return actionButton("Rematch, sides swapped", start(otherSide(you), { player: opponent.id }), "primary");
-    dismiss(offer.match);
-    const buttons = [
+    const offer = [...inbox.challenges.values()].find(({ rematch_of }) => rematch_of === feed.id);
+    const rematch = () => enterMatch({ type: "rematch", match: feed.id });
+    if (!offer) return actionButton("Rematch, sides swapped", rematch, "primary");
+    const text = `${opponent.name} offers a rematch, with you as the ${offer.side}: ${challengeTerms(offer)}.`;
+    return [
+      h("p", { role: "alert" }, text),
       actionButton("Accept the rematch", () => enterMatch({ type: "join", match: offer.match }), "primary"),
       actionButton("Decline", () => socket.request({ type: "abort", match: offer.match })),
     ];
-    return [h("p", { role: "alert" }, `${opponent.name} offers a rematch, with you as the ${offer.side}.`), ...buttons];
   }
 
   /** The bot one level up, once the viewer has beaten a level from the empty board. */
@@ -125,8 +130,7 @@ export function actions(feed, bots, preset) {
     update(element, choices());
   }
 
-  // The shell posts a notice of each challenge; drawing a moment later lets a rematch take that one back.
-  inbox.onChange(() => queueMicrotask(draw));
+  inbox.onChange(draw);
   return { element, draw };
 }
 

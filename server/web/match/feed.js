@@ -45,10 +45,10 @@ export class Feed {
     this.#replace(state);
     socket.on("moved", (moved) => moved.match === this.id && this.#advance(moved));
     socket.on("your_turn", ({ match, time_ms }) => match === this.id && this.#change({ time_ms }));
-    socket.on("ended", ({ match, outcome }) => {
+    socket.on("ended", ({ match, outcome, abort }) => {
       if (match !== this.id) return;
       const time_ms = { angel: this.timeLeft("angel"), devil: this.timeLeft("devil") };
-      this.#change({ status: "ended", outcome, turn: null, paused: false, time_ms });
+      this.#change({ status: "ended", outcome, abort, turn: null, paused: false, time_ms });
       if (["adjudicated", "aborted"].includes(outcome.reason)) this.#loadInterventions();
     });
   }
@@ -127,6 +127,8 @@ export class Feed {
   async #loadInterventions() {
     // Only the record has them, and a long match's runs to many megabytes.
     if (this.state.ply > PAGE) return;
+    // An exhibition is stopped by the same action, and that was not the host's.
+    if (["stopped", "unwatched"].includes(this.state.abort?.cause ?? "")) return;
     const record = await get(`matches/${this.id}`).catch(() => null);
     if ((record?.interventions?.length ?? 0) <= this.interventions.length) return;
     this.interventions = record.interventions;

@@ -115,7 +115,7 @@ export function review(feed, playhead, bots, { track, reveal, onChange }) {
     // A watcher takes on the bot that the match showed off. Where a person sat, the best bot sits down.
     const side = you ?? (star ? otherSide(star.side) : turn);
     const rivals = SIDES.map((seat) => houseName(players[seat]) ?? strongest(bots, seat));
-    return openNewMatch({ side, rivals, from: { match: feed.id, ply, rules } });
+    return openNewMatch({ side, rivals, from: { match: feed.id, ply, rules, private: feed.state.private } });
   }
 
   /** @returns {Layer[]} */

@@ -17,6 +17,7 @@ const QUIET_MS = 300;
 export function status(feed) {
   const [heading, detail] = [h("h1"), h("p", { class: "muted" })];
   const fault = h("p", { class: "fault", role: "alert" });
+  const privacy = feed.state.private && h("span", { class: "tag" }, "Private");
   const voice = h("p", { class: "unseen", role: "log" });
   let [spokenPly, spokenHeading] = [feed.state.ply, ""];
   /** The fault stays until a ply after this one is made. */
@@ -71,7 +72,7 @@ export function status(feed) {
   }
 
   return {
-    element: h("section", { class: "status", "aria-label": "Status" }, heading, detail, fault, voice),
+    element: h("section", { class: "status", "aria-label": "Status" }, privacy, heading, detail, fault, voice),
     draw,
     /**
      * Says why a choice was not played.
@@ -90,7 +91,7 @@ function headline({ state, timeline, isWhole }) {
   const { outcome, you, turn, rules, reserved_for } = state;
   if (!isWhole) return `Loading the moves: ${Math.floor((100 * timeline.moves.length) / state.ply)}%`;
   if (outcome) {
-    if (!outcome.winner) return "Match aborted";
+    if (!outcome.winner) return state.abort?.cause === "declined" ? "Challenge declined" : "Match aborted";
     return outcome.winner === you ? "You win" : `The ${outcome.winner} wins`;
   }
   if (state.paused) return "Paused by the host";

@@ -79,7 +79,7 @@ export default async function contestPage(main, id) {
   }
 
   const refresh = await poll(read, draw, restMs);
-  socket.on("welcome", () => draw());
+  for (const type of /** @type {const} */ (["welcome", "online"])) socket.on(type, () => draw());
   fill(
     main,
     h("div", { class: "head" }, title, mine, h("div", { class: "row tools" }, invite, projectorButton())),

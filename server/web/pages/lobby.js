@@ -7,12 +7,12 @@ import { fill, h, update } from "../lib/dom.js";
 import { inbox } from "../lib/inbox.js";
 import { gameFor, levelReached, levelText, MASTER, opponentAt } from "../lib/ladder.js";
 import { socket } from "../lib/socket.js";
-import { clockText, gameName, otherSide, SIDES } from "../lib/words.js";
+import { challengeTerms, otherSide, SIDES } from "../lib/words.js";
 import { icon } from "../ui/icons.js";
 import { emblem, matchItem, playerLink } from "../ui/match-list.js";
+import { challengeButtons } from "../ui/match-notices.js";
 import { openExhibition, openNewMatch, playHouse } from "../ui/new-match.js";
 import { actionButton } from "../ui/notices.js";
-import { challengeButtons } from "../ui/usher.js";
 
 /** @import { Bot, Challenge, Lobby, Player, Rules, Side } from "../lib/types.js" */
 
@@ -161,16 +161,17 @@ function shelf(title, whenEmpty) {
 
 /** @param {Challenge} challenge */
 function challengeItem(challenge) {
-  const { match, from, side, clock } = challenge;
-  const terms = h(
-    "a",
-    { class: "muted", href: `m/${match}` },
-    `as the ${side} · ${gameName(challenge)} · ${clockText(clock)}`,
-  );
+  const { match, from, side, rematch_of } = challenge;
+  const terms = h("a", { class: "muted", href: `m/${match}` }, `as the ${side} · ${challengeTerms(challenge)}`);
   return h(
     "li",
     { class: "item challenge" },
-    h("span", { class: "lines" }, h("strong", {}, h("bdi", {}, from.name), " challenges you"), terms),
+    h(
+      "span",
+      { class: "lines" },
+      h("strong", {}, h("bdi", {}, from.name), rematch_of ? " offers a rematch" : " challenges you"),
+      terms,
+    ),
     h("span", { class: "row" }, challengeButtons(challenge)),
   );
 }

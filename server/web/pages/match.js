@@ -10,6 +10,7 @@ import { Feed } from "../match/feed.js";
 import { moveList } from "../match/move-list.js";
 import { Playhead } from "../match/playhead.js";
 import { reasoning } from "../match/reasoning.js";
+import { remarks } from "../match/remarks.js";
 import { review } from "../match/review.js";
 import { scrubber } from "../match/scrubber.js";
 import { seats } from "../match/seats.js";
@@ -42,6 +43,7 @@ export default async function match(main, id) {
   const choices = actions(feed, bots, preset);
   const details = [
     tourLinks(feed),
+    remarks(feed),
     thoughts,
     lessons,
     moveList(feed, playhead, lessons),

@@ -1,9 +1,11 @@
-// One player's results by preset and side, and their matches.
+// One player's ratings and results by preset and side, and their matches.
 
-import { get } from "../lib/api.js";
+import { get, Refusal } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
+import { withoutPunctuation } from "../lib/links.js";
 import { socket } from "../lib/socket.js";
 import { houseName, SIDES } from "../lib/words.js";
+import { ratingList } from "../player/ratings.js";
 import { matchPages } from "../ui/match-pages.js";
 import { openNewMatch } from "../ui/new-match.js";
 import { actionButton } from "../ui/notices.js";
@@ -13,8 +15,8 @@ import { actionButton } from "../ui/notices.js";
 
 /** @type {import("../lib/types.js").Page} */
 export default async function playerPage(main, name) {
-  /** @type {{ player: Player, results: Tally[] }} */
-  const { player, results } = await get(`players/${encodeURIComponent(name)}`);
+  const { player, results } = await lookUp(name);
+  const { ratings } = await get(`players/${player.id}/ratings`);
   const isHouse = houseName(player) !== null;
   const challenge = actionButton("Challenge", () => openNewMatch({ opponent: "player", name: player.name }), "primary");
   const offer = () => (challenge.hidden = isHouse || socket.player?.id === player.id);
@@ -32,10 +34,15 @@ export default async function playerPage(main, name) {
       challenge,
     ),
     h(
-      "section",
-      { class: "stack tight" },
-      h("h2", {}, "Results"),
-      h("div", { class: "card results" }, resultsTable(player, results)),
+      "div",
+      { class: "stack" },
+      h("section", { class: "stack tight" }, h("h2", {}, "Ratings"), ratingList(ratings)),
+      h(
+        "section",
+        { class: "stack tight" },
+        h("h2", {}, "Results"),
+        h("div", { class: "card results" }, resultsTable(player, results)),
+      ),
     ),
     h(
       "section",
@@ -45,6 +52,22 @@ export default async function playerPage(main, name) {
     ),
   );
   await matches.show({ player: player.id });
+}
+
+/**
+ * A name may end in a full stop, and so may the sentence that its link stood in.
+ * @param {string} name
+ * @returns {Promise<{ player: Player, results: Tally[] }>}
+ */
+async function lookUp(name) {
+  try {
+    return await get(`players/${encodeURIComponent(name)}`);
+  } catch (error) {
+    const isUnknown = error instanceof Refusal && error.code === "no_such_player";
+    const stem = withoutPunctuation(name);
+    if (isUnknown && stem !== "" && stem !== name) return lookUp(name.slice(0, -1));
+    throw error;
+  }
 }
 
 /**

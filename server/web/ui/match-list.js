@@ -2,7 +2,7 @@
 
 import { h } from "../lib/dom.js";
 import { matchPath, playerPath } from "../lib/links.js";
-import { capital, clockText, gameName, SIDES } from "../lib/words.js";
+import { capital, clockText, gameName, SIDES, wayText } from "../lib/words.js";
 import { icon } from "./icons.js";
 
 /** @import { Child } from "../lib/dom.js" */
@@ -15,9 +15,10 @@ export const playerLink = (player) => h("a", { href: playerPath(player) }, h("bd
 export const emblem = (side) => h("span", { class: `emblem ${side}`, role: "img", "aria-label": side }, icon(side));
 
 /** @param {Heading} match */
-function resultText({ outcome, status }) {
+function resultText({ outcome, abort, status }) {
   if (!outcome) return status === "waiting" ? "Waiting" : "Playing";
-  return outcome.winner ? `${capital(outcome.winner)} won, ${outcome.reason}` : "Aborted";
+  if (!outcome.winner) return abort?.cause === "declined" ? "Declined" : "Aborted";
+  return `${capital(outcome.winner)} won ${wayText(outcome.reason)}`;
 }
 
 /**

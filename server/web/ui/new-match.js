@@ -21,7 +21,7 @@ const OPPONENTS = [
 /** @type {Record<string, string>} */
 const HINTS = {
   link: "You get a link and a QR code. The match stays out of the lobby and the public history.",
-  anyone: "The match waits in the lobby for the first to take the seat.",
+  anyone: "You meet whoever wants the same game and clock, or wait in the lobby for the first to take the seat.",
 };
 
 /**
@@ -38,7 +38,7 @@ export const playHouse = (house, preset) => enterMatch({ type: "create", rules: 
  * @param {"house" | "link" | "anyone" | "player"} [wishes.opponent]
  * @param {string} [wishes.name] The house bot's or the player's.
  * @param {string[]} [wishes.rivals] A house bot for each side, for whichever the player leaves.
- * @param {{ match: string, ply: number, rules: Rules }} [wishes.from] A position to begin from.
+ * @param {{ match: string, ply: number, rules: Rules, private?: boolean }} [wishes.from] A position to begin from.
  */
 export async function openNewMatch(wishes = {}) {
   const { preset, from } = wishes;
@@ -61,6 +61,9 @@ export async function openNewMatch(wishes = {}) {
     spellcheck: "false",
   });
   const [nameField, hint, clock] = [field("Player's name", name), h("p", { class: "muted" }), clockForm()];
+  const privacy = privacyChoice(from?.private);
+  let hasChosenSide = wishes.side !== undefined;
+  side.element.addEventListener("click", () => (hasChosenSide = true));
   const drawn = SIDES[Math.floor(Math.random() * 2)];
   const sideAgainstBot = () => SIDES.find((one) => one === side.value) ?? drawn;
   const fits = await trackFits(game, draw);
@@ -68,7 +71,13 @@ export async function openNewMatch(wishes = {}) {
   function draw() {
     bot.element.hidden = opponent.value !== "house";
     nameField.hidden = name.disabled = opponent.value !== "player";
-    hint.textContent = HINTS[opponent.value] ?? "";
+    privacy.element.hidden = opponent.value in HINTS;
+    // Two who both left the side as it was would both want the angel, and never meet.
+    if (!hasChosenSide) side.value = opponent.value === "anyone" ? "random" : "angel";
+    const exposes = from?.private && opponent.value === "anyone";
+    hint.textContent = exposes
+      ? "This makes the moves so far public, which are private now."
+      : (HINTS[opponent.value] ?? "");
     bot.offer(fits.bots, otherSide(sideAgainstBot()));
   }
 
@@ -77,21 +86,28 @@ export async function openNewMatch(wishes = {}) {
     const seating = {
       house: { side: sideAgainstBot(), opponent: { house: bot.read() } },
       player: { opponent: { player: name.value.trim() } },
-      link: { private: true },
     };
     const opening = from && { match: from.match, ply: from.ply };
     const match = { side: side.value, rules: game.read(), clock: clock.read(), opening, ...seating[opponent.value] };
-    return enterMatch({ type: "create", ...match });
+    if (opponent.value === "anyone" && !from) return enterMatch({ type: "seek", ...match, linger: true });
+    const isPrivate = privacy.element.hidden ? opponent.value === "link" : privacy.read();
+    return enterMatch({ type: "create", ...match, private: isPrivate, publish: from?.private && !isPrivate });
   }
 
   for (const { element } of [side, opponent]) element.addEventListener("change", draw);
   draw();
   openDialog({
     title: from ? `Play from ply ${from.ply}` : "New match",
-    body: [side.element, game.element, opponent.element, bot.element, nameField, hint, clock.element],
+    body: [side.element, game.element, opponent.element, bot.element, nameField, hint, clock.element, privacy.element],
     action: "Start",
     submit,
   });
+}
+
+function privacyChoice(checked = false) {
+  const box = h("input", { type: "checkbox", checked });
+  const element = h("label", { class: "check" }, box, "Private: in no public list, and not rated");
+  return { element, read: () => box.checked };
 }
 
 /** Under this key the browser remembers its latest exhibition, since only its maker may stop one. */
@@ -101,9 +117,11 @@ export const exhibitionKey = "exhibition";
  * Sets two house bots against each other, and goes to watch.
  * @param {Rules | string} rules
  * @param {{ angel: string, devil: string, pace_ms: number }} exhibition
+ * @param {boolean} isPrivate
  */
-function exhibit(rules, exhibition) {
-  return enterMatch({ type: "create", rules, exhibition }, { onAnswer: (match) => remember(exhibitionKey, match) });
+function exhibit(rules, exhibition, isPrivate) {
+  const request = { type: "create", rules, exhibition, private: isPrivate };
+  return enterMatch(request, { onAnswer: (match) => remember(exhibitionKey, match) });
 }
 
 export async function openExhibition() {
@@ -118,15 +136,20 @@ export async function openExhibition() {
     ],
     "600",
   );
+  const privacy = privacyChoice();
   const draw = () => SIDES.forEach((side) => pickers[side].offer(fits.bots, side));
   const fits = await trackFits(game, draw);
   draw();
   openDialog({
     title: "Watch two bots",
-    body: [game.element, pickers.angel.element, pickers.devil.element, pace.element],
+    body: [game.element, pickers.angel.element, pickers.devil.element, pace.element, privacy.element],
     action: "Watch",
     submit: () =>
-      exhibit(game.read(), { angel: pickers.angel.read(), devil: pickers.devil.read(), pace_ms: Number(pace.value) }),
+      exhibit(
+        game.read(),
+        { angel: pickers.angel.read(), devil: pickers.devil.read(), pace_ms: Number(pace.value) },
+        privacy.read(),
+      ),
   });
 }
 

@@ -67,6 +67,4 @@ export function reportConnection() {
     timer = 0;
     dismiss("connection");
   });
-  socket.on("disowned", ({ message }) => notify("disowned", `You are signed out. ${message}`));
-  socket.on("welcome", () => dismiss("disowned"));
 }
