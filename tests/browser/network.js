@@ -40,6 +40,11 @@ export class Network extends EventEmitter {
     for (let seen = 0; seen < count; seen++) await once(this, "request");
   }
 
+  /** Resolves once the browser has tried a request whose path fits, leaving out so many first ones. */
+  async sawRequest(pattern, skipped = 0) {
+    while (!this.requests.slice(skipped).some((path) => pattern.test(path))) await this.tried(1);
+  }
+
   /** Breaks every connection, so that both ends know. */
   cut() {
     for (const line of this.#lines) line.destroy();

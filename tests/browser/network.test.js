@@ -66,7 +66,7 @@ mainFlow("a move that waits says so, and an outage is probed, not dialled", asyn
   const { path, match, devil } = await server.table({ rules: KING.rules });
   const page = await visit(network.url + path, { as: devil });
   await headline(page, "Your turn");
-  const dials = network.dials;
+  const before = network.requests.length;
   network.goDown();
   await page.mouse.click(...(await pointOf(page, [3, 3], 8)));
   await headline(page, "Sending your move");
@@ -75,11 +75,10 @@ mainFlow("a move that waits says so, and an outage is probed, not dialled", asyn
   await page.mouse.click(...(await pointOf(page, [4, 4], 8)));
   await sees(page, "(4, 4) was not played: (3, 3) was already on its way.");
 
+  await network.sawRequest(/presets$/, before);
+  const dials = network.dials;
   await network.tried(2);
-  // A browser may itself repeat a request that was cut off.
-  const dialled = network.dials;
-  await network.tried(2);
-  assert.ok(dialled > dials && network.dials === dialled, network.requests.join(" "));
+  assert.equal(network.dials, dials, network.requests.join(" "));
   network.heal();
   await headline(page, "Angel's turn");
   assert.equal(await plies(server, match), "3,3");
@@ -142,7 +141,7 @@ scenario(
     }
     network.hold(/^\/m\//);
     await page.touchscreen.tap(...points[0]);
-    while (!network.requests.some((path) => path.startsWith("/m/"))) await network.tried(1);
+    await network.sawRequest(/^\/m\//);
     for (const point of [...points, ...points]) await page.touchscreen.tap(...point);
     network.heal();
     const match = await matchOf(page);

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { CHAPTERS } from "../../server/web/tour/stops.js";
 import { mainFlow, scenario } from "./harness.js";
-import { atPly, headline, matchOf, press, sees, type } from "./steps.js";
+import { atPly, button, headline, matchOf, press, sees, type } from "./steps.js";
 
 const stops = CHAPTERS.flatMap(({ stops }) => stops);
 
@@ -66,6 +66,21 @@ mainFlow("the tour leads on from a match, remembers, and leaves no trail of loss
   assert.deepEqual(await unfinished(), [last]);
   assert.deepEqual((await server.get("matches")).matches, []);
   assert.deepEqual((await server.get("players/ada")).results, []);
+});
+
+scenario("a second press on the tour leaves the first one's match alone", async ({ server, visit, badNetwork }) => {
+  const network = await badNetwork();
+  const ada = await server.player();
+  const page = await visit(`${network.url}tour`, { as: ada });
+  const card = page.locator(`#${stops[0].id}`);
+  const { x, y } = await button(card, "Watch it").boundingBox();
+  network.hold(/^\/m\//);
+  await button(card, "Try to beat it").click({ noWaitAfter: true });
+  await network.sawRequest(/^\/m\//);
+  await page.mouse.click(x + 5, y + 5);
+  network.heal();
+  await headline(page, "Your turn");
+  assert.equal((await server.get("matches", ada)).matches.length, 1);
 });
 
 scenario("Play from here keeps the match's bots, and puts the best in a person's seat", async ({ server, visit }) => {

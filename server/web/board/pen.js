@@ -102,21 +102,26 @@ export class Pen {
    */
   line(length, pointAt) {
     const limits = [this.camera.width + BLEED, this.camera.height + BLEED];
-    let [from, joined] = [length ? pointAt(0) : [], false];
+    let from = length ? pointAt(0) : [];
+    let joined = false;
     for (let index = 1; index < length; index++) {
       const to = pointAt(index);
       const step = [to[0] - from[0], to[1] - from[1]];
       if (Math.abs(step[0]) + Math.abs(step[1]) < 2) continue;
-      let [enter, leave] = [0, 1];
+      // The shares of the step at which it enters the screen and leaves it.
+      let enter = 0;
+      let leave = 1;
       for (const axis of [0, 1]) {
         const [a, b] = [(-BLEED - from[axis]) / step[axis], (limits[axis] - from[axis]) / step[axis]];
-        [enter, leave] = [Math.max(enter, Math.min(a, b)), Math.min(leave, Math.max(a, b))];
+        enter = Math.max(enter, Math.min(a, b));
+        leave = Math.min(leave, Math.max(a, b));
       }
       if (enter < leave) {
         if (!joined) this.context.moveTo(from[0] + step[0] * enter, from[1] + step[1] * enter);
         this.context.lineTo(from[0] + step[0] * leave, from[1] + step[1] * leave);
       }
-      [from, joined] = [to, enter < leave && leave === 1];
+      from = to;
+      joined = enter < leave && leave === 1;
     }
   }
 

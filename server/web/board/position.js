@@ -53,7 +53,10 @@ export class Timeline {
   /** @param {Cell} cell */
   push(cell) {
     const ply = this.moves.push(cell) - 1;
-    if (sideOf(this.rules, ply) === "angel") return void this.path.push(cell);
+    if (sideOf(this.rules, ply) === "angel") {
+      this.path.push(cell);
+      return;
+    }
     this.#hit(cell, ply);
     if (typeof this.rules.devil === "object" && !this.planes.has(cell[1])) this.planes.set(cell[1], ply);
   }

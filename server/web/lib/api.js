@@ -27,7 +27,7 @@ export class Refusal extends Error {
 function sentence(message) {
   const field = MISFIT.exec(message)?.[1].replaceAll("_", " ");
   const plain = field ? `that is not a possible value for “${field}”` : message.replace(/^(rules|clock): /, "");
-  return plain.replace(/^[a-z](?=[a-z]* )/, (first) => first.toUpperCase()).replace(/[^.?!]$/, "$&.");
+  return plain.replace(/^[a-z](?=[a-z]*:? )/, (first) => first.toUpperCase()).replace(/[^.?!]$/, "$&.");
 }
 
 /** What to tell a player about something thrown. The browser's own errors are for the console. @param {unknown} error */

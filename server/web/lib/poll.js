@@ -9,7 +9,12 @@
  * @returns {Promise<(value?: T) => Promise<void>>} Shows a value that came another way, or else reads at once.
  */
 export async function poll(read, show, restMs) {
-  let [shown, rest, timer, latest] = ["", 0, 0, 0];
+  /** The value on show, as JSON. */
+  let shown = "";
+  let rest = 0;
+  let timer = 0;
+  /** Counts the readings. */
+  let latest = 0;
 
   /** @param {T} [given] */
   async function refresh(given) {
@@ -19,7 +24,8 @@ export async function poll(read, show, restMs) {
     if (mine !== latest) return;
     const text = JSON.stringify(value);
     if (text !== shown) show(value);
-    [shown, rest] = [text, restMs(value)];
+    shown = text;
+    rest = restMs(value);
   }
 
   async function tick() {

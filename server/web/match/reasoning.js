@@ -54,10 +54,12 @@ export function reasoning(feed, playhead, bots, onChange) {
     const words = h("div", { class: "stack tight" });
     /** @type {Sketch | null} */
     let sketch = null;
-    let [askedPly, asking] = [-1, false];
+    let askedPly = -1;
+    let asking = false;
 
     async function ask() {
-      [askedPly, asking] = [playhead.ply, true];
+      askedPly = playhead.ply;
+      asking = true;
       const route = `matches/${feed.id}/reasoning`;
       sketch = await get(route, { side, ply: askedPly }).catch(({ message }) => ({ caption: message, layers: [] }));
       onChange();

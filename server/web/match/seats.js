@@ -11,10 +11,8 @@ const HURRY_MS = 10_000;
 /** @param {Feed} feed */
 export function seats(feed) {
   const rows = SIDES.map((side) => {
-    const [who, clock] = [
-      h("span", { class: "who" }),
-      h("span", { class: "clock", role: "timer", "aria-label": `The ${side}'s clock` }),
-    ];
+    const who = h("span", { class: "who" });
+    const clock = h("span", { class: "clock", role: "timer", "aria-label": `The ${side}'s clock` });
     return { side, who, clock, row: h("div", { class: `seat ${side}` }, emblem(side), who, clock) };
   });
 

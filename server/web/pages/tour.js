@@ -21,6 +21,8 @@ const INTRODUCTION = `An angel of power k jumps up to k cells at a time, over an
 const TERMS = `A ply is one cell chosen by one side: a block of his, or a move of hers. The tour's matches are private
   and unrated, and starting one gives up the one before.`;
 
+let isStarting = false;
+
 /** @type {import("../lib/types.js").Page} */
 export default async function tour(main) {
   const [games, house] = await Promise.all([presets(), bots()]);
@@ -44,6 +46,18 @@ export default async function tour(main) {
   addEventListener("hashchange", draw);
   draw();
   document.getElementById(location.hash.slice(1))?.scrollIntoView();
+}
+
+/**
+ * Ignores a press while another is at work, since it would give up the match that the other has just started.
+ * @param {() => Promise<void>} start
+ */
+function alone(start) {
+  return async () => {
+    if (isStarting) return;
+    isStarting = true;
+    await start().finally(() => (isStarting = false));
+  };
 }
 
 function progressWords() {
@@ -80,9 +94,20 @@ function card(stop, games, house) {
       buttons,
       unfinished
         ? h("a", { class: "button primary", href: matchPath(unfinished) }, icon(side), "Continue your match")
-        : actionButton([icon(side), "Try to beat it"], () => play(stop), "primary"),
-      actionButton("Watch it", () => watch(stop)),
-      encore && actionButton(encore.label, () => watch(stop, encore)),
+        : actionButton(
+            [icon(side), "Try to beat it"],
+            alone(() => play(stop)),
+            "primary",
+          ),
+      actionButton(
+        "Watch it",
+        alone(() => watch(stop)),
+      ),
+      encore &&
+        actionButton(
+          encore.label,
+          alone(() => watch(stop, encore)),
+        ),
       h("span", { class: "muted" }, `You play the ${side}.`),
     );
   }
