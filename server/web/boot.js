@@ -20,8 +20,8 @@ try {
 function hasItsStyles() {
   const links = /** @type {NodeListOf<HTMLLinkElement>} */ (document.querySelectorAll("link[rel=stylesheet]"));
   try {
-    // Of a sheet that did not arrive, some browsers give none, and others refuse to give the rules.
-    return [...links].every(({ sheet }) => sheet?.cssRules);
+    // A sheet that did not arrive is missing, empty or unreadable, depending on the browser.
+    return [...links].every(({ sheet }) => sheet?.cssRules.length);
   } catch {
     return false;
   }

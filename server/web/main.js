@@ -1,9 +1,9 @@
 // The shell of every page. The server names the page in <body data-page>; `pages/NAME.css` is its stylesheet,
-// and the default export of `pages/NAME.js` is a Page.
+// which must have a rule, and the default export of `pages/NAME.js` is a Page.
 
 import { reportDisowning } from "./account/dialogs.js";
 import { followSecretLink } from "./account/secret-link.js";
-import { admit, faultText, isOffline } from "./lib/api.js";
+import { admit, faultText, isOffline, Refusal } from "./lib/api.js";
 import { h } from "./lib/dom.js";
 import { tidyAddress } from "./lib/links.js";
 import { socket } from "./lib/socket.js";
@@ -39,7 +39,7 @@ try {
   await show(main, decodeURIComponent(subject));
 } catch (error) {
   // `boot.js` waits for the server, and loads the page again.
-  if (isOffline(error)) throw error;
+  if (isOffline(error) || (error instanceof Refusal && error.code === "unavailable")) throw error;
   main.replaceChildren(
     h(
       "section",

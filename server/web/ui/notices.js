@@ -23,7 +23,7 @@ const shown = new Map();
 export function notify(key, text, ...actions) {
   dismiss(key);
   const close = iconButton("close", "Dismiss", () => dismiss(key));
-  const notice = h("div", { class: "notice" }, h("p", {}, text), ...actions, close);
+  const notice = h("div", { class: "notice" }, h("p", {}, text), h("div", { class: "row" }, ...actions, close));
   shown.set(key, notice);
   document.getElementById("notices")?.append(notice);
 }
