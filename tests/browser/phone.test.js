@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { phone, scenario } from "./harness.js";
 import { SEESAW } from "./matches.js";
-import { atPly, board, button, headline, isInSight, painted, pointOf, sees } from "./steps.js";
+import { atPly, board, headline, isInSight, painted, pointOf, sees } from "./steps.js";
 
 const SCREENS = [
   phone(320, 568),
