@@ -22,6 +22,7 @@ mod routes;
 mod schema;
 mod services;
 mod solve;
+mod strays;
 mod study;
 mod upgrade;
 
@@ -57,6 +58,7 @@ pub(crate) fn router(services: Services) -> Router {
         .route("/metrics", get(monitoring::metrics))
         .fallback(async || no_route())
         .method_not_allowed_fallback(async || no_route().with_status(StatusCode::METHOD_NOT_ALLOWED))
+        .layer(from_fn(strays::guide))
         .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
         .layer(from_fn_with_state(services.clone(), gate::every_request))
         .layer(from_fn(cors::allow_public_reads))

@@ -91,6 +91,11 @@ fn headline(summary: &Summary) -> (String, String) {
     (title, format!("{news}. Conway's Angel Problem, {} rules.", summary.preset.as_deref().unwrap_or("custom")))
 }
 
+/// The page for an address that is no page's.
+pub(super) fn missing(base: &str) -> Response {
+    shell(base, "missing", "No such page · Angel", DESCRIPTION, None)
+}
+
 fn shell(base: &str, page: &str, title: &str, description: &str, image: Option<String>) -> Response {
     let tag =
         |property: &str, content: &str| format!(r#"<meta property="og:{property}" content="{}">"#, escape(content));

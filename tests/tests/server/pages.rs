@@ -29,3 +29,31 @@ async fn files_come_under_a_strict_policy_and_only_when_changed() {
     assert_eq!(again.send().await.unwrap().status(), 304);
     assert_eq!(server.get("/static/..%2FCargo.toml").await.0, 404);
 }
+
+#[tokio::test]
+async fn a_link_opens_without_the_punctuation_after_it() {
+    let server = Server::start();
+    let id = finish(&server, &server.player("ada").await, &server.player("bob").await).await.id;
+    for (link, meant) in [
+        (format!("/m/{id}."), format!("/m/{id}")),
+        (format!("/m/{id}/).?ply=2"), format!("/m/{id}?ply=2")),
+        ("/tour/".into(), "/tour".into()),
+        ("/,".into(), "/".into()),
+        ("/p/Ada%20L.".into(), "/p/Ada%20L.".into()),
+    ] {
+        let page = server.request(Method::GET, &link).send().await.unwrap();
+        assert_eq!(page.status(), 200, "{link}");
+        assert_eq!(page.url(), &page.url().join(&meant).unwrap());
+    }
+}
+
+#[tokio::test]
+async fn a_browser_gets_a_page_for_a_wrong_address_and_a_program_gets_json() {
+    let server = Server::start();
+    let page = server.request(Method::GET, "/no/such").header("accept", "text/html").send().await.unwrap();
+    assert_eq!(page.status(), 404);
+    assert!(page.text().await.unwrap().contains(r#"<base href="./../">"#));
+    let (status, refusal) = server.get("/no/such").await;
+    assert_eq!(status, 404);
+    assert!(refusal.contains("no_such_route"), "{refusal}");
+}
