@@ -33,7 +33,7 @@ impl Game {
     pub(crate) fn new(state: State) -> Result<Game, BadRecord> {
         Ok(Game {
             id: state.id,
-            position: Position::after(state.rules, &state.moves.unwrap_or_default())?,
+            position: Position::after_setup(state.rules, state.setup.as_ref(), &state.moves.unwrap_or_default())?,
             status: state.status,
             players: state.players,
             you: state.you,

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use angel_protocol::message::Challenge;
 use angel_protocol::request::{Create, Opponent, Request, Seat, Seek};
-use angel_protocol::{Cell, Clock, Code, Position, Refusal, Rules, Side, Status};
+use angel_protocol::{Cell, Clock, Code, Position, Refusal, Rules, Setup, Side, Status};
 use tokio::task::JoinSet;
 use tokio::time::Instant;
 use uuid::Uuid;
@@ -27,6 +27,11 @@ pub trait Brain: Send + 'static {
     /// Whether to take a challenge to play this side under these rules, or why not.
     fn accepts(&self, _side: Side, _rules: &Rules) -> Result<(), String> {
         Ok(())
+    }
+
+    /// The same for a challenge from a set-up. A brain that does not say otherwise declines those.
+    fn accepts_setup(&self, _side: Side, _rules: &Rules, _setup: &Setup) -> Result<(), String> {
+        Err("it plays only from the empty board".into())
     }
 }
 
@@ -226,9 +231,10 @@ impl<B: Brain, N: FnMut() -> B, R: FnMut(Report)> Run<'_, B, N, R> {
     }
 
     fn hear_challenge(&mut self, challenge: Challenge) {
-        let verdict = match self.runner.side.side() {
-            Some(side) if side != challenge.side => Err(format!("it plays only the {side}")),
-            _ => (self.new_brain)().accepts(challenge.side, &challenge.rules),
+        let verdict = match (self.runner.side.side(), &challenge.setup) {
+            (Some(side), _) if side != challenge.side => Err(format!("it plays only the {side}")),
+            (_, Some(setup)) => (self.new_brain)().accepts_setup(challenge.side, &challenge.rules, setup),
+            (_, None) => (self.new_brain)().accepts(challenge.side, &challenge.rules),
         };
         match verdict {
             Ok(()) => self.challenges.push_back(challenge.id),

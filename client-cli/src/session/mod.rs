@@ -109,7 +109,7 @@ impl Session {
             Message::Moved(moved) => self.hear_move(&moved),
             Message::YourTurn(turn) => self.hear_turn(turn),
             Message::Ended(ended) => self.end(ended.id, ended.outcome),
-            Message::Challenge(challenge) => self.hear_challenge(challenge),
+            Message::Challenge(challenge) | Message::SetupChallenge(challenge) => self.hear_challenge(challenge),
             Message::Renamed(renamed) => self.player = Some(renamed.player),
             Message::Welcome(_)
             | Message::Lobby(_)

@@ -85,7 +85,7 @@ fn print_suggestion(record: &Record, Suggestion { bot, ply, at, .. }: &Suggestio
 fn print_analysis(record: &Record, analysis: &Analysis) {
     let summary = &record.summary;
     let plies = text::count(record.moves.len() as u64, "ply", "plies");
-    lines::print_heading(summary.id, &summary.players, &summary.rules);
+    lines::print_heading(summary.id, &summary.players, &summary.rules, summary.setup.as_ref());
     match summary.outcome {
         Some(outcome) => say!("{outcome} after {plies}"),
         None => say!("not over yet, after {plies}"),

@@ -4,10 +4,10 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::time::Duration;
 
-use angel_bots::{Bot, Strategy};
+use angel_bots::{Bot, Meter, Strategy};
 use angel_client::{Brain, Client, Game, Identity, Report, Runner};
 use angel_protocol::request::Seat;
-use angel_protocol::{Cell, Rules, Side};
+use angel_protocol::{Cell, Rules, Setup, Side};
 use anyhow::{Result, bail, ensure};
 use serde_json::json;
 
@@ -137,10 +137,16 @@ impl RunBot {
         Ok(runner)
     }
 
-    fn strategy(&self, side: Side, rules: &Rules, seed: u64) -> Result<Box<dyn Strategy>, String> {
+    fn strategy(
+        &self,
+        side: Side,
+        rules: &Rules,
+        setup: Option<&Setup>,
+        seed: u64,
+    ) -> Result<Box<dyn Strategy>, String> {
         let bot = self.strategies.iter().find(|bot| bot.side() == side);
         let bot = bot.ok_or_else(|| format!("it has no strategy for the {side}"))?;
-        bot.start(rules, seed).map_err(|declined| declined.to_string())
+        bot.start_from(rules, setup, seed, Meter::default()).map_err(|declined| declined.to_string())
     }
 
     fn engine(&self, game: &Game, side: Side) -> Engine {
@@ -151,7 +157,7 @@ impl RunBot {
         }
         let rules = game.position.rules();
         // A contest swaps the sides and sets the rules, and a match that is given is better played than forfeited.
-        let strategy = self.strategy(side, rules, seed).unwrap_or_else(|why| {
+        let strategy = self.strategy(side, rules, game.position.setup(), seed).unwrap_or_else(|why| {
             note!("match {}: {why}, so random-{side} plays this one", game.id);
             random_strategy(side, rules, seed)
         });
@@ -179,8 +185,16 @@ impl Brain for BotBrain {
     fn accepts(&self, side: Side, rules: &Rules) -> Result<(), String> {
         // A program cannot be asked, so it takes every challenge.
         if self.flags.command.is_empty() {
-            self.flags.strategy(side, rules, 0)?;
+            self.flags.strategy(side, rules, None, 0)?;
         }
+        Ok(())
+    }
+
+    fn accepts_setup(&self, side: Side, rules: &Rules, setup: &Setup) -> Result<(), String> {
+        if !self.flags.command.is_empty() {
+            return Err("its program may know only the empty board".into());
+        }
+        self.flags.strategy(side, rules, Some(setup), 0)?;
         Ok(())
     }
 }

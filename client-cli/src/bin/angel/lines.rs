@@ -3,7 +3,7 @@
 use std::io::{BufRead, Read};
 
 use angel_client::Game;
-use angel_protocol::{BySide, Player, Position, Rules, Status};
+use angel_protocol::{BySide, Player, Position, Rules, Setup, Status};
 use anyhow::{Result, bail};
 use serde_json::json;
 use tokio::sync::mpsc;
@@ -152,7 +152,7 @@ impl Printer {
         } else if *status == Status::Waiting {
             say!("waiting for an opponent at {link}");
         } else {
-            print_heading(*id, players, rules);
+            print_heading(*id, players, rules, game.position.setup());
         }
     }
 
@@ -171,9 +171,9 @@ impl Printer {
     }
 }
 
-pub(crate) fn print_heading(id: Uuid, players: &BySide<Option<Player>>, rules: &Rules) {
+pub(crate) fn print_heading(id: Uuid, players: &BySide<Option<Player>>, rules: &Rules, setup: Option<&Setup>) {
     say!("match {id}: {}", text::pairing(players));
-    say!("{}", text::rules(rules));
+    say!("{}", text::game(rules, setup));
 }
 
 pub(crate) fn print_ply(position: &Position, ply: u32) {

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use angel_client::{Client, Http, Identity, Link};
 use angel_protocol::api::ServerInfo;
 use angel_protocol::request::{Create, Opening, Request, Seek};
-use angel_protocol::{Cell, Rules};
+use angel_protocol::{Cell, Setup};
 use anyhow::{Context, Result, bail};
 
 use crate::live_match::{LiveMatch, Update};
@@ -22,7 +22,7 @@ const MAX_OPENING_BYTES: usize = 60_000;
 #[command(after_help = "With no match and no opponent, it plays the first person or bot who wants the same game.")]
 pub(crate) struct Play {
     /// Join this match, or return to it: its id or link
-    #[arg(value_name = "MATCH", conflicts_with_all = MatchFlags::FLAGS, conflicts_with_all = ["side", "invite", "wait", "opening", "from"])]
+    #[arg(value_name = "MATCH", conflicts_with_all = MatchFlags::FLAGS, conflicts_with_all = ["side", "invite", "wait", "setup", "opening", "from"])]
     link: Option<Link>,
     #[command(flatten)]
     match_flags: MatchFlags,
@@ -30,8 +30,11 @@ pub(crate) struct Play {
     #[arg(long, visible_alias = "private")]
     invite: bool,
     /// Play whichever match comes: an unfinished one of yours, a challenge, or a contest's
-    #[arg(long, conflicts_with_all = MatchFlags::FLAGS, conflicts_with_all = ["side", "invite", "opening", "from"])]
+    #[arg(long, conflicts_with_all = MatchFlags::FLAGS, conflicts_with_all = ["side", "invite", "setup", "opening", "from"])]
     wait: bool,
+    /// Begin from this position, such as a3,0b4,0b4,1r5: the angel, each block, and the rounds left
+    #[arg(long, value_name = "POSITION", conflicts_with = "from")]
+    setup: Option<Setup>,
     /// Begin after these plies, such as "0,1 1,1"
     #[arg(long, value_name = "CELLS", value_parser = typed::cells, allow_hyphen_values = true, conflicts_with = "from")]
     opening: Option<Cells>,
@@ -91,49 +94,53 @@ impl Play {
 
     async fn request(&self, from: Option<Source>, remote: &Remote) -> Result<Request> {
         let wanted = &self.match_flags;
-        let (opening, rules) = match from {
-            Some(from) => {
-                let ply_in_link = from.link().and_then(|link| link.ply);
-                let ply = self.ply.or(ply_in_link).context("say with --ply where to play on from")?;
-                let (opening, its_rules) = opening_from(&from, ply, remote).await?;
-                (Some(opening), wanted.rules.get().or(its_rules))
-            }
-            None => (self.opening.clone().map(Opening::Plies), wanted.rules.suiting(wanted.house())),
-        };
+        let mut create = Create::default();
+        if let Some(from) = from {
+            let ply_in_link = from.link().and_then(|link| link.ply);
+            let ply = self.ply.or(ply_in_link).context("say with --ply where to play on from")?;
+            create = begin_from(&from, ply, remote).await?;
+            create.rules = wanted.rules.get().or(create.rules);
+        } else {
+            create.rules = wanted.rules.suiting(wanted.house());
+            create.setup = self.setup.clone();
+            create.opening = self.opening.clone().map(Opening::Plies);
+        }
         let opponent = wanted.opponent();
         let side = wanted.side.unwrap_or_default();
-        if opponent.is_none() && opening.is_none() && !self.invite {
+        if opponent.is_none() && create.opening.is_none() && create.setup.is_none() && !self.invite {
             let mut seek = Seek::default();
             seek.side = side;
-            seek.rules = rules;
+            seek.rules = create.rules;
             seek.clock = wanted.clock;
             return Ok(Request::Seek(seek));
         }
-        let mut create = Create::default();
         create.side = side;
-        create.rules = rules;
         create.clock = wanted.clock;
         create.opponent = opponent;
-        create.opening = opening;
-        create.private = self.invite;
+        create.private |= self.invite;
         Ok(Request::Create(Box::new(create)))
     }
 }
 
-/// The start of another match. A file's rules come with it; the server knows those of its own matches.
-async fn opening_from(from: &Source, ply: u32, remote: &Remote) -> Result<(Opening, Option<Rules>)> {
+/// The start of another match. A file's rules and set-up come with it; the server knows those of its own matches.
+async fn begin_from(from: &Source, ply: u32, remote: &Remote) -> Result<Create> {
+    let mut create = Create::default();
     if let Some(link) = from.link() {
-        return Ok((Opening::From { id: link.id, ply }, None));
+        create.opening = Some(Opening::From { id: link.id, ply });
+        return Ok(create);
     }
     let record = from.open(remote.clone()).await?.first()?.record;
     let Some(plies) = record.moves.get(..ply as usize) else {
         bail!("the match has only {} plies", record.moves.len());
     };
-    let opening = Opening::Plies(plies.to_vec());
-    if serde_json::to_vec(&opening)?.len() > MAX_OPENING_BYTES {
+    create.private = record.summary.private;
+    create.rules = Some(record.summary.rules);
+    create.setup = record.summary.setup.clone();
+    create.opening = Some(Opening::Plies(plies.to_vec()));
+    if serde_json::to_vec(&create)?.len() > MAX_OPENING_BYTES {
         bail!("that opening is too long to send; import the file on the server, and give the match's id");
     }
-    Ok((opening, Some(record.summary.rules)))
+    Ok(create)
 }
 
 impl Watch {

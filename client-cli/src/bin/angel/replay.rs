@@ -52,7 +52,7 @@ impl Replay {
 
 fn print((position, Checked { record, .. }): (Position, Checked)) {
     let summary = &record.summary;
-    lines::print_heading(summary.id, &summary.players, &summary.rules);
+    lines::print_heading(summary.id, &summary.players, &summary.rules, summary.setup.as_ref());
     let mut interventions = record.interventions.iter().peekable();
     for ply in 0..=position.ply() {
         while let Some(intervention) = interventions.next_if(|intervention| intervention.ply <= ply) {

@@ -9,7 +9,7 @@ use indicatif::HumanCount;
 use crate::{lessons, text};
 
 pub(crate) fn print(position: &Position, solution: &Solution, time: Duration) {
-    say!("{}", text::rules(position.rules()));
+    say!("{}", text::game(position.rules(), position.setup()));
     let Some(turn) = position.turn() else {
         if let Some(outcome) = position.outcome() {
             say!("the game is over: {outcome}");

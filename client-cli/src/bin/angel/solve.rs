@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use angel_bots::Meter;
 use angel_bots::solver::{self, Question, Solution};
-use angel_protocol::{Cell, Position, Rules};
+use angel_protocol::{Cell, Position, Rules, Setup};
 use anyhow::{Context, Result, bail, ensure};
 use serde::Serialize;
 
@@ -26,11 +26,14 @@ type Cells = Vec<Cell>;
 pub(crate) struct Solve {
     #[command(flatten)]
     rules: RulesFlags,
+    /// Start from this position, such as a3,0b4,0b4,1r5: the angel, each block, and the rounds left
+    #[arg(long, value_name = "POSITION")]
+    setup: Option<Setup>,
     /// Solve the position after these plies, such as "0,1 1,1"
     #[arg(long, value_name = "CELLS", value_parser = typed::cells, allow_hyphen_values = true)]
     opening: Option<Cells>,
     /// Solve a position of this match: an id, a link, a file of records, or - for standard input
-    #[arg(long, value_name = "MATCH|FILE", conflicts_with_all = ["preset", "rules", "opening"])]
+    #[arg(long, value_name = "MATCH|FILE", conflicts_with_all = ["preset", "rules", "setup", "opening"])]
     from: Option<PathBuf>,
     /// Take this match of the file: its id, or its place counting from 1 [default: the first]
     #[arg(long = "match", value_name = "ID|N", value_parser = records::pick, requires = "from")]
@@ -70,6 +73,8 @@ struct Answer<'a> {
     #[serde(flatten)]
     solution: &'a Solution,
     rules: &'a Rules,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    setup: Option<&'a Setup>,
     plies: &'a [Cell],
 }
 
@@ -90,7 +95,8 @@ impl Solve {
         // The proof goes first, since a reader that closes the pipe ends the command.
         let written = proof.map(|output| write_proof(&solution, output));
         if self.json {
-            text::json(&Answer { solution: &solution, rules: position.rules(), plies: position.moves() });
+            let (rules, setup) = (position.rules(), position.setup());
+            text::json(&Answer { solution: &solution, rules, setup, plies: position.moves() });
         } else if !prints_proof {
             solution::print(&position, &solution, time);
         }
@@ -100,7 +106,9 @@ impl Solve {
     async fn position(&self, remote: Remote) -> Result<Position> {
         let Some(from) = &self.from else {
             let rules = self.rules.get().unwrap_or_default();
-            return Position::after(rules, self.opening.as_deref().unwrap_or_default()).context("in the opening");
+            let start = Position::set_up(rules, self.setup.as_ref()).context("in the set-up")?;
+            let opening = self.opening.as_deref().unwrap_or_default();
+            return Position::after_setup(rules, start.setup(), opening).context("in the opening");
         };
         let source = Source::picking(from.clone(), self.pick);
         let record = source.open_for_advice(remote).await?.first()?.record;
@@ -108,7 +116,7 @@ impl Solve {
         let ply_in_link = source.link().and_then(|link| link.ply);
         let ply = self.ply.or(ply_in_link).unwrap_or(plies);
         ensure!(ply <= plies, "match {} has only {}", record.summary.id, text::count(plies, "ply", "plies"));
-        Ok(Position::after(record.summary.rules, &record.moves[..ply as usize])?)
+        Ok(record.position(ply)?)
     }
 
     fn question(&self) -> Question {

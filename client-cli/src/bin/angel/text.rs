@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use angel_protocol::{Action, AngelKind, BySide, Cell, DevilKind, Player, Power, Preset, Rules, Side};
+use angel_protocol::{Action, AngelKind, BySide, Cell, DevilKind, Player, Power, Preset, Rules, Setup, Side};
 use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
 
@@ -134,6 +134,14 @@ pub(crate) fn terms(rules: &Rules) -> String {
         None => terms.push(format!("last {moves}")),
     }
     terms.join(", ")
+}
+
+/// The rules, and the set-up if there is one, as `--setup` reads it.
+pub(crate) fn game(rules: &Rules, setup: Option<&Setup>) -> String {
+    match setup {
+        Some(setup) => format!("{}; from the set-up {setup}", self::rules(rules)),
+        None => self::rules(rules),
+    }
 }
 
 /// Cells in a row, as `--opening` reads them.

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use angel_bots::solver::{Certificate, Claim};
-use angel_protocol::{Record, Rules, Side};
+use angel_protocol::{Record, Rules, Setup, Side};
 use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 
@@ -98,7 +98,8 @@ impl Verify {
     }
 
     fn check_record(&self, record: &Record, file: &str) -> Result<u64> {
-        self.check_rules(&record.summary.rules).with_context(|| format!("{file}, match {}", record.summary.id))?;
+        self.check_rules(&record.summary.rules, record.summary.setup.as_ref())
+            .with_context(|| format!("{file}, match {}", record.summary.id))?;
         Ok(record.moves.len() as u64)
     }
 
@@ -118,13 +119,14 @@ impl Verify {
 
     fn check_certificate(&self, certificate: &Certificate) -> Result<Claim> {
         let claim = certificate.check().context("the certificate proves nothing")?;
-        self.check_rules(&claim.rules)?;
+        self.check_rules(&claim.rules, claim.setup.as_ref())?;
         Ok(claim)
     }
 
-    fn check_rules(&self, rules: &Rules) -> Result<()> {
+    fn check_rules(&self, rules: &Rules, setup: Option<&Setup>) -> Result<()> {
         if let Some(wanted) = self.rules.get() {
             ensure!(*rules == wanted, "it is for other rules ({}), not ({})", text::rules(rules), text::rules(&wanted));
+            ensure!(setup.is_none(), "it is for a set-up under those rules, and not for the game from its start");
         }
         Ok(())
     }
@@ -150,7 +152,7 @@ fn print_claim(claim: &Claim) {
         (Side::Devil, None) => "she can never escape".into(),
     };
     say!("proved in {}: the {} wins; {how}", text::count(claim.steps as u64, "step", "steps"), claim.winner);
-    say!("  rules: {}", text::rules(&claim.rules));
+    say!("  rules: {}", text::game(&claim.rules, claim.setup.as_ref()));
     if claim.moves.is_empty() {
         say!("  position: the start");
     } else {

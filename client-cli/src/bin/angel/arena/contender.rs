@@ -2,7 +2,7 @@ use std::ffi::OsString;
 use std::path::Path;
 
 use angel_bots::Bot;
-use angel_protocol::{Player, Rules, Side};
+use angel_protocol::{Player, Position, Rules, Side};
 use anyhow::{Result, ensure};
 use uuid::Uuid;
 
@@ -34,10 +34,10 @@ impl Contender {
         Ok(Contender { label: text.trim().into(), player: Player::new(Uuid::new_v4(), name, true), bot })
     }
 
-    pub(super) fn check(&self, side: Side, rules: &Rules) -> Result<()> {
+    pub(super) fn check(&self, side: Side, start: &Position) -> Result<()> {
         let Some(bot) = self.bot else { return Ok(()) };
         ensure!(bot.side() == side, "{} plays the {}, not the {side}", bot.name(), bot.side());
-        Ok(bot.accepts(rules)?)
+        Ok(bot.accepts_from(start.rules(), start.setup())?)
     }
 
     pub(super) fn start(&self, rules: &Rules, seed: u64) -> Engine {

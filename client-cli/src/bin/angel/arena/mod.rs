@@ -11,8 +11,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc;
 use std::time::{Duration, Instant, SystemTime};
 
-use angel_protocol::{BySide, Clock, Match, Outcome, Rules, Side, Summary, Timestamp};
-use anyhow::{Result, ensure};
+use angel_protocol::{BySide, Clock, Match, Outcome, Position, Setup, Side, Summary, Timestamp};
+use anyhow::{Context, Result, ensure};
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 use uuid::Uuid;
@@ -42,6 +42,9 @@ pub(crate) struct Arena {
     seed: u64,
     #[command(flatten)]
     rules: RulesFlags,
+    /// Begin each game from this position, such as a3,0b4,0b4,1r5: the angel, each block, and the rounds left
+    #[arg(long, value_name = "POSITION")]
+    setup: Option<Setup>,
     /// Begin each game with this many random plies, so that bots without chance play different games
     #[arg(long, value_name = "PLIES", default_value_t = 0)]
     opening: u32,
@@ -73,7 +76,8 @@ struct Played {
 impl Arena {
     pub(crate) fn run(self) -> Result<()> {
         let rules = self.rules.get().unwrap_or_default();
-        let pairs = self.pairs(&rules)?;
+        let start = Position::set_up(rules, self.setup.as_ref()).context("in the set-up")?;
+        let pairs = self.pairs(&start)?;
         let mut output = None;
         if let Some(path) = &self.out {
             ensure!(path.as_os_str() != "-", "--out needs a file");
@@ -85,7 +89,7 @@ impl Arena {
         let mut failures = 0;
         let began = Instant::now();
         let progress = game_progress(total);
-        let play = |number: u64| self.play(&pairs[(number / games) as usize], rules, number % games);
+        let play = |number: u64| self.play(&pairs[(number / games) as usize], &start, number % games);
         let take = |number: u64, played: Played| {
             scores[(number / games) as usize].add(&played);
             if let Some((_, why)) = &played.failure {
@@ -106,21 +110,21 @@ impl Arena {
             output.finish()?;
         }
         if self.json {
-            text::json(&score::to_json(&scores, &rules, self.seed, began.elapsed()));
+            text::json(&score::to_json(&scores, &start, self.seed, began.elapsed()));
         } else {
-            score::print(&scores, &rules, began.elapsed());
+            score::print(&scores, &start, began.elapsed());
         }
         ensure!(failures == 0, "a player failed in {}, and lost by resigning", text::count(failures, "game", "games"));
         Ok(())
     }
 
-    /// Every angel with every devil, if all can play these rules.
-    fn pairs(&self, rules: &Rules) -> Result<Vec<BySide<&Contender>>> {
+    /// Every angel with every devil, if all can play from there.
+    fn pairs(&self, start: &Position) -> Result<Vec<BySide<&Contender>>> {
         let mut pairs = Vec::new();
         for angel in &self.angel {
-            angel.check(Side::Angel, rules)?;
+            angel.check(Side::Angel, start)?;
             for devil in &self.devil {
-                devil.check(Side::Devil, rules)?;
+                devil.check(Side::Devil, start)?;
                 pairs.push(BySide { angel, devil });
             }
         }
@@ -134,17 +138,18 @@ impl Arena {
         }
     }
 
-    fn play(&self, pair: &BySide<&Contender>, rules: Rules, number: u64) -> Played {
+    fn play(&self, pair: &BySide<&Contender>, start: &Position, number: u64) -> Played {
+        let rules = *start.rules();
         // Mixing the seed first keeps neighbouring seeds from sharing games.
         let mixed_seed: u64 = Pcg64Mcg::seed_from_u64(self.seed).random();
         let mut rng = Pcg64Mcg::seed_from_u64(mixed_seed ^ number);
-        let opening = angel_bots::random_opening(&rules, self.opening, rng.random());
+        let opening = angel_bots::random_plies(start.clone(), self.opening, rng.random());
         let mut engines = BySide::from_fn(|side| pair[side].start(&rules, rng.random()));
 
         let id = Uuid::new_v4();
         let created = Timestamp::from(SystemTime::now());
         let began = Instant::now();
-        let mut summary = Summary::new(id, rules, Clock::default(), created);
+        let mut summary = Summary::new(id, rules, Clock::default(), created).with_setup(start.setup().cloned());
         summary.players = BySide::from_fn(|side| Some(pair[side].player.clone()));
         let mut game = Match::new(summary, &opening).expect("a random opening is legal and leaves something to play");
 

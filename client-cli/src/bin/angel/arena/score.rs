@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use angel_protocol::{BySide, Rules, Side};
+use angel_protocol::{BySide, Position, Side};
 use serde_json::{Value, json};
 
 use super::Played;
@@ -94,7 +94,7 @@ fn plies(scores: &[Score]) -> u64 {
     scores.iter().map(|score| score.thinking.angel.plies + score.thinking.devil.plies).sum()
 }
 
-pub(super) fn print(scores: &[Score], rules: &Rules, took: Duration) {
+pub(super) fn print(scores: &[Score], start: &Position, took: Duration) {
     let row = |score: &Score| {
         let [low, high] = interval(score.wins.angel, score.games()).map(|rate| rate * 100.0);
         let (least, mean, most) = score.length();
@@ -110,14 +110,14 @@ pub(super) fn print(scores: &[Score], rules: &Rules, took: Duration) {
             time(Side::Devil),
         ]
     };
-    say!("{}", text::rules(rules));
+    say!("{}", text::game(start.rules(), start.setup()));
     let heading = ["ANGEL", "DEVIL", "SCORE", "ANGEL WINS (95%)", "PLIES", "ANGEL MEAN / MAX", "DEVIL MEAN / MAX"];
     text::table(heading, scores.iter().map(row));
     let plies = plies(scores);
     note!("{plies} plies in {}: {:.0} a second", text::duration(took), plies as f64 / took.as_secs_f64());
 }
 
-pub(super) fn to_json(scores: &[Score], rules: &Rules, seed: u64, took: Duration) -> Value {
+pub(super) fn to_json(scores: &[Score], start: &Position, seed: u64, took: Duration) -> Value {
     let ms = |time: Duration| time.as_secs_f64() * 1000.0;
     let pair = |score: &Score| {
         let (least, mean, most) = score.length();
@@ -137,7 +137,12 @@ pub(super) fn to_json(scores: &[Score], rules: &Rules, seed: u64, took: Duration
         })
     };
     let pairs: Vec<_> = scores.iter().map(pair).collect();
-    json!({ "rules": rules, "seed": seed, "pairs": pairs, "plies": plies(scores), "seconds": took.as_secs_f64() })
+    let (plies, seconds) = (plies(scores), took.as_secs_f64());
+    let mut table = json!({ "rules": start.rules(), "seed": seed, "pairs": pairs, "plies": plies, "seconds": seconds });
+    if let Some(setup) = start.setup() {
+        table["setup"] = json!(setup);
+    }
+    table
 }
 
 #[cfg(test)]

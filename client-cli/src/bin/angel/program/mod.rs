@@ -6,7 +6,7 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::time::Duration;
 
-use angel_protocol::{Cell, Position, Rules, Side};
+use angel_protocol::{Cell, Position, Rules, Setup, Side};
 use serde::Serialize;
 use uuid::Uuid;
 
@@ -35,6 +35,8 @@ struct Question<'a> {
     options: Vec<Cell>,
     new_plies: Vec<NewPly>,
     rules: &'a Rules,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    setup: Option<&'a Setup>,
     time_ms: u128,
     seed: u32,
 }
@@ -86,6 +88,7 @@ impl Program {
             options: options(position),
             new_plies: (self.told..ply).map(new_ply).collect(),
             rules,
+            setup: position.setup(),
             time_ms: patience.as_millis(),
             // Every language can hold 32 bits.
             seed: self.seed as u32,

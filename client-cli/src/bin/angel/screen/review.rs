@@ -25,8 +25,7 @@ const BAR_WIDTH: usize = 56;
 
 /// The position before a ply of a record that has been checked; the last one, if there is no such ply.
 pub(crate) fn position_before(record: &Record, ply: u32) -> Position {
-    let moves = record.moves.get(..ply as usize).unwrap_or(&record.moves);
-    Position::after(record.summary.rules, moves).expect("the referee has accepted the record")
+    record.position(ply).expect("the referee has accepted the record")
 }
 
 /// Shows `first` from the position before `ply`, and then the rest on request.
