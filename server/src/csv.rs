@@ -43,6 +43,7 @@ const MATCH_COLUMNS: &[Column] = &[
     ("private", |s| s.private.to_string()),
     ("imported", |s| s.imported.to_string()),
     ("contest", |s| or_blank(s.contest.map(|fixture| fixture.id))),
+    ("setup", |s| or_blank(s.setup.as_ref())),
 ];
 
 const PLY_COLUMNS: [&str; 12] =
@@ -161,10 +162,10 @@ mod tests {
         let expected = format!(
             "\u{feff}match,created_at,status,preset,angel,devil,winner,reason,plies,given,started_at,ended_at,\
              power_x,power_y,power_z,blocks,hits,first,rounds,escape,dimensions,angel_kind,devil_kind,\
-             initial_ms,increment_ms,per_move_ms,angel_id,devil_id,angel_bot,devil_bot,private,imported,contest\r\n\
+             initial_ms,increment_ms,per_move_ms,angel_id,devil_id,angel_bot,devil_bot,private,imported,contest,setup\r\n\
              {ID},1970-01-01T00:00:00.000Z,ended,narrow,\"天使, \"\"Ada\"\"\",'-A1,angel,resigned,3,1,\
              1970-01-01T00:00:01.000Z,1970-01-01T00:00:02.000Z,1,2,,2,1,devil,20,16,2,free,free,\
-             ,,300000,{ID},{ID},false,true,false,false,\r\n"
+             ,,300000,{ID},{ID},false,true,false,false,,\r\n"
         );
         assert_eq!(String::from_utf8(out).unwrap(), expected);
     }
@@ -175,7 +176,7 @@ mod tests {
         summary.clock = Clock::with_increment(1000, 5).unwrap();
         append_matches(&mut out, [&summary].into_iter());
         let end =
-            "waiting,three-planes,,,,,0,0,,,1,1,1,4,1,devil,9,,3,northbound,planes:3,1000,5,,,,,,false,false,\r\n";
+            "waiting,three-planes,,,,,0,0,,,1,1,1,4,1,devil,9,,3,northbound,planes:3,1000,5,,,,,,false,false,,\r\n";
         assert!(out.ends_with(end.as_bytes()), "{}", String::from_utf8_lossy(&out));
     }
 

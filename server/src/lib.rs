@@ -37,6 +37,7 @@ mod rehearse;
 mod shared_read;
 mod socket;
 mod store;
+mod study_document;
 mod tasks;
 mod time;
 

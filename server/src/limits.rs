@@ -35,6 +35,7 @@ pub(crate) struct Limits {
     pub(crate) studies: Rate<IpAddr>,
     /// The plies of openings, each of which is stored anew.
     pub(crate) given_plies: Rate<IpAddr>,
+    pub(crate) saved_studies: Rate<IpAddr>,
     pub(crate) new_players: Rate<IpAddr>,
     /// Signing in with a password, setting one, and adding a device.
     pub(crate) sign_ins: Rate<IpAddr>,
@@ -66,6 +67,7 @@ impl Limits {
             requests: Rate::new(limited, 10_000, 30_000, "requests from this address"),
             studies: Rate::new(limited, 200, 120, "analyses and animations from this address"),
             given_plies: Rate::new(limited, 300_000, 100_000, "plies in openings from this address"),
+            saved_studies: Rate::new(limited, 100, 30, "saved studies from this address"),
             new_players: Rate::new(limited, 300, 20, "new players from this address"),
             sign_ins: Rate::new(limited, 300, 60, "sign-ins from this address"),
             new_matches: Rate::new(limited, 200, 1200, "new matches from this player"),
@@ -92,7 +94,14 @@ impl Limits {
     pub(crate) async fn forget_idle(self: Arc<Limits>) {
         loop {
             tokio::time::sleep(FORGET_INTERVAL).await;
-            for rate in [&self.requests, &self.studies, &self.given_plies, &self.new_players, &self.sign_ins] {
+            for rate in [
+                &self.requests,
+                &self.studies,
+                &self.given_plies,
+                &self.saved_studies,
+                &self.new_players,
+                &self.sign_ins,
+            ] {
                 rate.forget_idle();
             }
             for rate in [&self.new_matches, &self.renames, &self.entries] {

@@ -74,6 +74,8 @@ impl Lobby {
     async fn read(&self) -> store::Result<String> {
         let mut lobby = message::Lobby::default();
         lobby.open = self.open_matches().await?;
+        // A client that knows no set-ups could take such a seat, and would misread the match.
+        lobby.open.retain(|summary| summary.setup.is_none());
         lobby.live = self.list(Status::Playing, Search::default(), LISTED).await?;
         lobby.recent = self.list(Status::Ended, Search { decided: true, ..Search::default() }, RECENT).await?;
         lobby.bots = self.registry.bots(LISTED as usize);

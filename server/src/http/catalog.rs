@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use angel_bots::Bot;
 use angel_protocol::api::{Bots, Presets, ServerInfo};
-use angel_protocol::{Code, Preset, Rules};
+use angel_protocol::{Code, Preset, Refusal, Rules, Setup};
 use axum::Json;
 use axum::extract::State;
 use axum::http::header::CONTENT_TYPE;
@@ -48,12 +48,19 @@ async fn presets() -> Json<Presets> {
 struct Against {
     /// A preset's name, or rules as JSON. Each bot then says how it stands to them.
     rules: Option<String>,
+    /// With `rules`, a set-up to start from.
+    setup: Option<String>,
 }
 
-async fn bots(Query(Against { rules }): Query<Against>) -> Answer<Json<Bots>> {
+async fn bots(Query(Against { rules, setup }): Query<Against>) -> Answer<Json<Bots>> {
     let rules = rules.map(|rules| rules.parse::<Rules>()).transpose().map_err(|fault| Code::BadRules.because(fault))?;
+    let setup = setup.map(|setup| setup.parse::<Setup>()).transpose().map_err(Refusal::from)?;
+    let info = |bot: &Bot| match &rules {
+        Some(rules) => bot.info_from(rules, setup.as_ref()),
+        None => bot.info(None),
+    };
     let mut answer = Bots::default();
-    answer.bots = Bot::all().iter().map(|bot| bot.info(rules.as_ref())).collect();
+    answer.bots = Bot::all().iter().map(info).collect();
     Ok(Json(answer))
 }
 

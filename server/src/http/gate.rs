@@ -23,6 +23,12 @@ use crate::tasks::Tasks;
 
 const POLICY: &str = "default-src 'self'; img-src 'self' data:; base-uri 'self'; object-src 'none'; \
     frame-ancestors 'none'; form-action 'self'";
+const FRAMEABLE_POLICY: &str = "default-src 'self'; img-src 'self' data:; base-uri 'self'; object-src 'none'; \
+    form-action 'none'";
+
+/// Marks an answer that any site may show in a frame.
+#[derive(Clone, Copy)]
+pub(super) struct Frameable;
 
 /// Holds the request against the limits, and puts the safety headers on its answer.
 pub(super) async fn every_request(
@@ -43,9 +49,10 @@ pub(super) async fn every_request(
     let route = route.as_ref().map(MatchedPath::as_str);
     let ms = began.elapsed().as_millis() as u64;
     tracing::debug!(%client, %method, route, status = response.status().as_u16(), ms, "answered a request");
+    let policy = if response.extensions().get::<Frameable>().is_some() { FRAMEABLE_POLICY } else { POLICY };
     // A private match's link is its secret, so no referrer is sent.
     let safety =
-        [(CONTENT_SECURITY_POLICY, POLICY), (X_CONTENT_TYPE_OPTIONS, "nosniff"), (REFERRER_POLICY, "no-referrer")];
+        [(CONTENT_SECURITY_POLICY, policy), (X_CONTENT_TYPE_OPTIONS, "nosniff"), (REFERRER_POLICY, "no-referrer")];
     (safety, response)
 }
 

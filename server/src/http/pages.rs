@@ -4,17 +4,17 @@
 use std::sync::Arc;
 
 use angel_protocol::{Side, Status, Summary};
-use axum::Router;
 use axum::extract::State;
 use axum::http::header::{CACHE_CONTROL, HOST};
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::{Html, IntoResponse, Response};
 use axum::routing::get;
+use axum::{Extension, Router};
 use html_escape::encode_double_quoted_attribute as escape;
 
 use super::assets::Files;
 use super::extract::Segment;
-use super::gate::Member;
+use super::gate::{Frameable, Member};
 use super::{Answer, Services};
 use crate::access::Access;
 use crate::archive::Archive;
@@ -23,10 +23,12 @@ use crate::config::Config;
 const DESCRIPTION: &str = "Play and study Conway's Angel Problem.";
 
 pub(super) fn router() -> Router<Services> {
-    let mut router = Router::new().route("/m/{id}", get(match_page));
+    let mut router = Router::new().route("/m/{id}", get(match_page)).route("/embed/{kind}/{id}", get(embed_page));
     for (path, page, title) in [
         ("/", "lobby", "Angel"),
         ("/tour", "tour", "A tour of the problem · Angel"),
+        ("/board", "board", "Analysis board · Angel"),
+        ("/s/{id}", "board", "Study · Angel"),
         ("/history", "history", "History · Angel"),
         ("/p/{name}", "player", "Player · Angel"),
         ("/contests", "contests", "Contests · Angel"),
@@ -69,6 +71,12 @@ async fn match_page(
     }
     let (title, description) = headline(&summary);
     shell("../", "match", &title, &description, image)
+}
+
+/// The one page that another site may frame. It has a shell of its own, which acts for no player.
+async fn embed_page() -> Response {
+    let html = Files::get("embed.html").map(|file| file.data).unwrap_or_default();
+    (Extension(Frameable), [(CACHE_CONTROL, "no-cache")], Html(html)).into_response()
 }
 
 fn origin(config: &Config, headers: &HeaderMap) -> Option<String> {

@@ -2,7 +2,7 @@
 
 use angel_bots::analysis::{self, Analysis};
 use angel_protocol::api::Suggestion;
-use angel_protocol::{Code, Position, Side, Sketch};
+use angel_protocol::{Code, Side, Sketch};
 use axum::response::Response;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -85,8 +85,8 @@ fn sketch(Subject { record, seed, meter }: Subject, side: Side, ply: u32) -> Opt
         return None;
     }
     let bot = matches::bot_in(&record.summary, side)?;
-    let position = Position::after(record.summary.rules, &record.moves[..ply as usize]).ok()?;
-    bot.start_with(position.rules(), seed, meter).ok()?.sketch(&position)
+    let position = record.position(ply).ok()?;
+    bot.start_from(position.rules(), position.setup(), seed, meter).ok()?.sketch(&position)
 }
 
 async fn draw(study: Study, MatchId(id): MatchId, Query(moment): Query<Moment>) -> Answer<Response> {

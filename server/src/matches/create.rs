@@ -9,6 +9,7 @@ use uuid::Uuid;
 
 use super::command::Command;
 use super::context::Ports;
+use super::house::check_setup;
 use super::open::{Draft, Reservation};
 use super::{Matches, house_bot};
 use crate::caller::Caller;
@@ -214,6 +215,9 @@ impl Matches {
         let (source, opening) = self.opening(create.opening, Owner::Address(requester.address)).await?;
         let rules = create.rules.or(source.as_ref().map(|source| source.rules)).unwrap_or_default();
         let mut draft = Draft::new(rules, create.clock.unwrap_or_default(), requester.revision);
+        let setup = create.setup.or_else(|| source.as_ref()?.setup.clone());
+        draft.summary = draft.summary.with_setup(setup);
+        draft.summary.start()?;
         draft.opening = opening;
         let inherits_privacy = source.is_some_and(|source| source.private) && !create.publish;
         draft.summary.private = create.private || inherits_privacy;
@@ -223,6 +227,7 @@ impl Matches {
                 return Err(Code::BadMessage.because("an exhibition has two house bots, and so no opponent"));
             };
             self.seat_exhibition(&mut draft, exhibition)?;
+            check_setup(&draft.summary)?;
             return Ok(draft);
         }
         let wanted = create.side.side();
@@ -236,6 +241,7 @@ impl Matches {
             }
         }
         draft.summary.players[side] = Some(requester.player.clone());
+        check_setup(&draft.summary)?;
         Ok(draft)
     }
 

@@ -25,6 +25,15 @@ pub(crate) fn bot_in(summary: &Summary, side: Side) -> Option<&'static Bot> {
     Bot::named(name).filter(|bot| bot.side() == side)
 }
 
+/// Refuses a match with a house bot that cannot start from its set-up.
+pub(super) fn check_setup(summary: &Summary) -> Result<(), Refusal> {
+    for bot in Side::BOTH.into_iter().filter_map(|side| bot_in(summary, side)) {
+        bot.accepts_from(&summary.rules, summary.setup.as_ref())
+            .map_err(|declined| Code::BadRules.because(declined))?;
+    }
+    Ok(())
+}
+
 /// The house bot of that name, given with or without `house:`.
 pub(crate) fn house_bot(name: &str) -> Result<&'static Bot, Refusal> {
     Bot::named(name.strip_prefix(Player::HOUSE).unwrap_or(name)).ok_or_else(|| {
@@ -96,7 +105,7 @@ impl House {
         let meter = self.meter.get_or_insert_default();
         let brain = self.brains[side].take().or_else(|| {
             let bot = bot_in(game.summary(), side)?;
-            let position = Position::new(game.summary().rules);
+            let position = game.position().start();
             Some(Box::new(Brain { bot, seed, meter: meter.clone(), position, strategy: None }))
         });
         let known = brain.as_ref().map_or(0, |brain| brain.position.ply());
@@ -173,7 +182,8 @@ impl Brain {
         let mut strategy = match kept {
             Some(strategy) => strategy,
             None => {
-                let started = self.bot.start_with(self.position.rules(), self.seed, self.meter.clone());
+                let (rules, setup) = (self.position.rules(), self.position.setup());
+                let started = self.bot.start_from(rules, setup, self.seed, self.meter.clone());
                 started.map_err(|declined| declined.to_string())?
             }
         };

@@ -22,9 +22,9 @@ pub(super) fn listing(summary: &Summary, terms: &Terms, number: Option<i64>) -> 
     }
 }
 
-/// A seek may take the empty seat of a public match that has no opening and no invitee.
+/// A seek may take the empty seat of a public match that has no opening, no set-up and no invitee.
 fn offer(summary: &Summary, terms: &Terms) -> Option<Offer> {
-    if summary.private || summary.given > 0 || terms.invited.is_some() {
+    if summary.private || summary.given > 0 || summary.setup.is_some() || terms.invited.is_some() {
         return None;
     }
     let side = Side::BOTH.into_iter().find(|&side| summary.players[side].is_none())?;

@@ -33,7 +33,7 @@ impl Matches {
         create.side = side.other().into();
         create.clock = Some(row.summary.clock);
         create.opponent = Some(Opponent::Player { player: opponent.id.to_string() });
-        // This brings the rules and the privacy too.
+        // This brings the rules, the set-up and the privacy too.
         create.opening = Some(Opening::From { id, ply: row.summary.given });
         let mut draft = self.draft(requester, create).await?;
         draft.terms.owner = Some(player);

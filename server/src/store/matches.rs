@@ -12,7 +12,7 @@ use super::{Result, Store, StoreError, ratings};
 
 /// The start of a query for rows that [`read`] takes.
 const SELECT: &str = "
-    SELECT m.number, m.id, m.rules, m.clock, m.given, m.private, m.imported, m.created_at,
+    SELECT m.number, m.id, m.rules, m.setup, m.clock, m.given, m.private, m.imported, m.created_at,
            m.contest, m.round, m.pairing, m.leg, m.seek, m.seed, m.pace_ms, m.wait_ms, m.seek_key,
            m.lingers, m.rematch_of, m.abort_cause,
            m.status, m.plies, m.started_at, m.ended_at, m.winner, m.reason, m.stopped_events, m.stopped_spent_ms,
@@ -182,11 +182,11 @@ pub(super) async fn insert(
     let insert = Sql::new(
         "INSERT INTO matches (number, id, rules, preset, clock, given, private, imported, created_at, angel, devil,
                               contest, round, pairing, leg, owner, invited, seek, seed, pace_ms, wait_ms,
-                              status, plies, started_at, lingers, rematch_of)
+                              status, plies, started_at, lingers, rematch_of, setup)
          VALUES ((SELECT last_match + 1 FROM totals), $1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14,
                  (SELECT number FROM players WHERE id = $15 AND NOT imported),
                  (SELECT number FROM players WHERE id = $16 AND NOT imported), $17, $18, $19, $20, $21, $22, $23,
-                 $24, $25)
+                 $24, $25, $26)
          ON CONFLICT DO NOTHING RETURNING number",
     )
     .bind(summary.id)
@@ -213,7 +213,8 @@ pub(super) async fn insert(
     .bind(summary.plies)
     .bind(summary.started_at)
     .bind(terms.lingers)
-    .bind(terms.rematch_of);
+    .bind(terms.rematch_of)
+    .bind(summary.setup.as_ref().map(ToString::to_string));
     let number = db.number(insert).await?;
     if let Some(number) = number {
         log::insert(db, runs.into_iter().map(|run| (number, run)).collect()).await?;
@@ -258,6 +259,7 @@ fn read(row: &Row) -> Result<MatchRow> {
 
 fn try_read(row: &Row) -> sqlx::Result<MatchRow> {
     let mut summary = Summary::new(row.get("id")?, row.json("rules")?, row.json("clock")?, row.get("created_at")?);
+    summary = summary.with_setup(row.optional_word("setup")?);
     summary.status = row.word("status")?;
     summary.players.angel = player(row, ["angel_id", "angel_name", "angel_bot"])?;
     summary.players.devil = player(row, ["devil_id", "devil_name", "devil_bot"])?;

@@ -24,6 +24,7 @@ mod search;
 mod settings;
 mod sql;
 mod sqlite;
+mod studies;
 #[cfg(test)]
 mod tests;
 mod transfer;
@@ -54,6 +55,7 @@ use readers::{Priority, Readers};
 pub(crate) use search::{Cursor, Direction, Search};
 use sql::{Connection, Row, Sql};
 use sqlite::Tails;
+pub(crate) use studies::{Saved, StudyRow};
 use writer::{Change, Target, Write, Writer};
 
 /// A handle to the open database.

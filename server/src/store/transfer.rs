@@ -16,6 +16,7 @@ const TABLES: &[&str] = &[
     "players",
     "devices",
     "matches",
+    "studies",
     "remarks",
     "tallies",
     "contests",

@@ -65,6 +65,7 @@ async fn every_type_of_message_fits_the_schema() {
     traffic.ask(&mut bob, "resign", json!({ "match": id })).await;
     traffic.ask(&mut bob, "say", json!({ "match": id, "phrase": "good_game" })).await;
     traffic.ask(&mut bob, "rematch", json!({ "match": id })).await;
+    traffic.ask(&mut bob, "create", json!({ "setup": "a3,0b4,0", "opponent": { "player": "ada-2" } })).await;
     traffic.ask(&mut ada, "ping", json!({})).await;
 
     assert_eq!(traffic.sent, CLIENT_MESSAGE.types());

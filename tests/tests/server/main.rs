@@ -14,9 +14,11 @@ mod play;
 mod postgres;
 mod releases;
 mod review;
+mod setups;
 mod solving;
 mod standards;
 mod starting;
+mod studies;
 mod tidying;
 mod views;
 

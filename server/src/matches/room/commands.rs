@@ -145,7 +145,7 @@ impl Room {
             && !self.is_over()
             && let Some(challenge) = self.challenge()
         {
-            self.effects.push_back(Effect::Answer(Message::Challenge(challenge)));
+            self.effects.push_back(Effect::Answer(challenge.into()));
         }
         let Some(side) = self.seat_of(caller) else { return };
         self.grace[side] = None;

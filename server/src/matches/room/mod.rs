@@ -82,7 +82,7 @@ impl Room {
         self.subscribe_players();
         self.announce_states(true, now);
         if let (Some(invited), Some(challenge)) = (&self.terms.invited, self.challenge()) {
-            self.effects.push_back(Effect::Tell { player: invited.id, message: Message::Challenge(challenge) });
+            self.effects.push_back(Effect::Tell { player: invited.id, message: challenge.into() });
         }
         self.call_to_move(now);
     }
