@@ -18,7 +18,10 @@ const ACTIONS = {
   unlock_name: ["Unlock the name", "The player can choose a name again."],
   ban: ["Ban", "The player's connections are closed, and new ones are refused."],
   unban: ["Lift the ban", "The player's token works again."],
-  erase: ["Erase the name", "A made-up name replaces it in all history, and the matches stay. This cannot be undone."],
+  erase: [
+    "Erase the name",
+    "A made-up name replaces it in all history. The matches stay, and studies are deleted. This cannot be undone.",
+  ],
 };
 
 export function playersForm() {

@@ -136,8 +136,10 @@ export async function presets() {
 /**
  * The house bots; with rules, also how each stands to them.
  * @param {Rules | string} [rules]
+ * @param {import("./types.js").Setup | null} [setup] What the game starts from.
  * @returns {Promise<Bot[]>}
  */
-export async function bots(rules) {
-  return (await glance("bots", { rules: typeof rules === "object" ? JSON.stringify(rules) : rules })).bots;
+export async function bots(rules, setup) {
+  const game = typeof rules === "object" ? JSON.stringify(rules) : rules;
+  return (await glance("bots", { rules: game, setup: setup && JSON.stringify(setup) })).bots;
 }

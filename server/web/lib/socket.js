@@ -221,7 +221,8 @@ class Socket {
 
   /** @param {{ type: string, re: number, code: string, message: string }} message */
   #receive(message) {
-    this.#emit(message.type, message);
+    // Only clients that know no set-ups need to tell the two kinds of challenge apart.
+    this.#emit(message.type === "setup_challenge" ? "challenge" : message.type, message);
     const asker = this.#unanswered.get(message.re);
     this.#unanswered.delete(message.re);
     if (message.type === "error") asker?.reject(new Refusal(message.code, message.message));
@@ -257,7 +258,7 @@ class Socket {
 const lost = () => new Refusal("offline", "the connection was lost; try again");
 
 /** A page on plain HTTP has no `crypto.randomUUID`. */
-function newKey() {
+export function newKey() {
   return crypto.getRandomValues(new Uint32Array(4)).reduce((key, part) => key + part.toString(16).padStart(8, "0"), "");
 }
 

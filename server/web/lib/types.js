@@ -24,7 +24,7 @@
 /**
  * @typedef {{
  *   match: string, from: Player, side: Side, rules: Rules, clock: Clock, given: number,
- *   private?: boolean, rematch_of?: string,
+ *   private?: boolean, rematch_of?: string, setup?: Setup,
  * }} Challenge
  */
 

@@ -126,7 +126,13 @@ export function whenText(time) {
 /** All that a challenged player should know before accepting. @param {Challenge} challenge */
 export function challengeTerms(challenge) {
   const opening = challenge.given > 0 && `from an opening of ${count(challenge.given, "ply", "plies")}`;
-  const terms = [gameName(challenge), clockText(challenge.clock), opening, challenge.private && "private"];
+  const terms = [
+    gameName(challenge),
+    clockText(challenge.clock),
+    challenge.setup && "from a set-up",
+    opening,
+    challenge.private && "private",
+  ];
   return terms.filter(Boolean).join(", ");
 }
 
@@ -177,7 +183,7 @@ export function endingText(match) {
   /** @type {Record<string, string>} */
   const reasons = {
     escaped: `The angel got ${count(rules.escape ?? 0, "cell")} away and escaped.`,
-    survived: `The angel survived all ${count(rules.rounds, "move")}.`,
+    survived: `The angel survived all ${count(match.setup?.rounds_left ?? rules.rounds, "move")}.`,
     confined: "The angel ran out of moves before she could escape.",
     trapped: "The angel is trapped: she has no move left.",
     resigned: `The ${loser} resigned.`,

@@ -6,6 +6,7 @@ import { matchPath, publicLink } from "../lib/links.js";
 import { clockText, count, gameName, houseName, rulesText, SIDES, valueText } from "../lib/words.js";
 import { promiseText } from "../ui/bot-picker.js";
 import { openDialog } from "../ui/dialog.js";
+import { embedBox } from "../ui/embed-box.js";
 import { shareBox } from "../ui/share.js";
 
 /** @import { Bot, Preset, Rules, Side } from "../lib/types.js" */
@@ -44,13 +45,17 @@ export function about(feed, playhead, bots, preset) {
       h("a", { class: "button", href: apiUrl(`${route}/position.svg`, { ply }), target: "_blank" }, "Position as SVG"),
       h("a", { class: "button", href: apiUrl(`${route}/animation.gif`), target: "_blank" }, "Animation"),
     ];
-    const link = publicLink(matchPath(feed.id) + (ply < end ? `?ply=${ply}` : ""));
+    const path = matchPath(feed.id) + (ply < end ? `?ply=${ply}` : "");
+    const link = publicLink(path);
     const title = ply < end ? `Share ply ${ply}` : "Share this match";
-    openDialog({ title, body: [shareBox("Link", link, { qr: true }), h("div", { class: "row" }, files)] });
+    openDialog({
+      title,
+      body: [shareBox("Link", link, { qr: true }), h("div", { class: "row" }, files), embedBox(path)],
+    });
   }
 
   function draw() {
-    const { rules, clock, contest, given, players, you, outcome, status } = feed.state;
+    const { rules, clock, contest, given, setup, players, you, outcome, status } = feed.state;
     const seated = SIDES.flatMap((side) => bots.find(({ name }) => name === houseName(players[side])) ?? []);
     const { angel, devil } = rulesText(rules);
     const tip = you && !outcome && tipText(rules, you);
@@ -68,7 +73,8 @@ export function about(feed, playhead, bots, preset) {
         "p",
         { class: "muted" },
         `${angel} ${devil}`,
-        given === 0 && preset && ` ${valueText(preset)}`,
+        given === 0 && !setup && preset && ` ${valueText(preset)}`,
+        setup && ` It began from a set-up, with ${count(feed.timeline.rounds, "move")} left.`,
         given > 0 && ` It began from an opening of ${count(given, "ply", "plies")}.`,
       ),
       seated.map((bot) =>
@@ -76,7 +82,7 @@ export function about(feed, playhead, bots, preset) {
           "p",
           { class: "muted", title: bot.description },
           h("strong", {}, bot.name),
-          ` · ${promiseText(bot, given > 0)}`,
+          ` · ${promiseText(bot, given > 0 || Boolean(setup))}`,
         ),
       ),
       tip && h("p", { class: "note" }, tip),

@@ -80,13 +80,13 @@ export function actions(feed, bots, preset) {
 
   /** @param {Side} you */
   function afterwards(you) {
-    const { players, rules, clock, given } = feed.state;
+    const { players, rules, setup, clock, given } = feed.state;
     const opponent = players[otherSide(you)];
     if (!opponent) return h("a", { class: "button", href: "./" }, "Go to the lobby");
     const opening = given ? { match: feed.id, ply: given } : undefined;
     /** @param {Side} side @param {object} opponent */
     const start = (side, opponent) => () =>
-      enterMatch({ type: "create", side, opponent, rules, clock, opening, private: feed.state.private });
+      enterMatch({ type: "create", side, opponent, rules, setup, clock, opening, private: feed.state.private });
     const house = houseName(opponent);
     if (house) {
       // A house bot plays one side only, so swapping calls for its twin, or else for the general player.
@@ -114,8 +114,8 @@ export function actions(feed, bots, preset) {
 
   /** The bot one level up, once the viewer has beaten a level from the empty board. */
   function nextLevel() {
-    const { you, outcome, players, given } = feed.state;
-    if (!you || outcome?.winner !== you || given > 0) return null;
+    const { you, outcome, players, given, setup } = feed.state;
+    if (!you || outcome?.winner !== you || given > 0 || setup) return null;
     const beaten = bots.find(({ name }) => name === houseName(players[otherSide(you)]));
     if (!beaten?.level) return null;
     const level = beaten.level + 1;

@@ -41,7 +41,7 @@ export class Feed {
   constructor(state) {
     this.id = state.match;
     this.state = state;
-    this.timeline = new Timeline(state.rules);
+    this.timeline = new Timeline(state.rules, [], state.setup);
     this.#replace(state);
     socket.on("moved", (moved) => moved.match === this.id && this.#advance(moved));
     socket.on("your_turn", ({ match, time_ms }) => match === this.id && this.#change({ time_ms }));
@@ -83,7 +83,7 @@ export class Feed {
   /** @param {State} state */
   #replace(state) {
     // Only a server that was restored from a backup can know fewer plies.
-    if (state.ply < this.timeline.moves.length) this.timeline = new Timeline(state.rules);
+    if (state.ply < this.timeline.moves.length) this.timeline = new Timeline(state.rules, [], state.setup);
     state.moves?.slice(this.timeline.moves.length).forEach((cell) => this.timeline.push(cell));
     this.state = { ...state };
     this.#change({});

@@ -2,6 +2,7 @@
 
 import { get } from "../lib/api.js";
 import { fill, h, update } from "../lib/dom.js";
+import { go } from "../lib/links.js";
 import { houseName, otherSide, SIDES } from "../lib/words.js";
 import { strongest } from "../ui/bot-picker.js";
 import { openNewMatch } from "../ui/new-match.js";
@@ -35,7 +36,8 @@ export function review(feed, playhead, bots, { track, reveal, onChange }) {
   });
   const retryNote = h("span", { class: "muted" });
   const retry = h("div", { class: "row joined" }, actionButton("Play from here", playAgain), retryNote);
-  const parts = [findings, key, retry, asking.element];
+  const toBoard = actionButton("Open on the analysis board", () => go(`board?match=${feed.id}&ply=${playhead.ply}`));
+  const parts = [findings, key, retry, asking.element, toBoard];
   const element = h("section", { class: "review stack tight", "aria-label": "Review" }, parts);
   /** @type {Analysis | null} */
   let analysis = null;
@@ -115,7 +117,11 @@ export function review(feed, playhead, bots, { track, reveal, onChange }) {
     // A watcher takes on the bot that the match showed off. Where a person sat, the best bot sits down.
     const side = you ?? (star ? otherSide(star.side) : turn);
     const rivals = SIDES.map((seat) => houseName(players[seat]) ?? strongest(bots, seat));
-    return openNewMatch({ side, rivals, from: { match: feed.id, ply, rules, private: feed.state.private } });
+    return openNewMatch({
+      side,
+      rivals,
+      from: { match: feed.id, ply, rules, setup: feed.state.setup, private: feed.state.private },
+    });
   }
 
   /** @returns {Layer[]} */

@@ -105,18 +105,18 @@ function headline({ state, timeline, isWhole }) {
 }
 
 /** All that a newcomer needs for a first move. @param {Position} position */
-function taskText({ turn, rules }) {
-  const moves = count(rules.rounds, "move");
+function taskText({ turn, rules, timeline }) {
+  const moves = count(timeline.rounds, "move");
   if (turn === "angel")
     return `Fly to a dot. ${rules.escape ? `Reach the gold in ${moves}.` : `Stay free for ${moves}.`}`;
   return `Pick a cell. ${rules.escape ? "Wall off the gold before she gets there." : `Trap her within ${moves}.`}`;
 }
 
 /** @param {Position} position @param {boolean} isPast */
-function progressText({ rules, round, angel, planes, ply }, isPast) {
+function progressText({ rules, roundsLeft, angel, planes, ply }, isPast) {
   const facts = [
     isPast && `Looking at ply ${ply}`,
-    `${count(rules.rounds - round, "move")} left`,
+    `${count(roundsLeft, "move")} left`,
     rules.escape && `${count(rules.escape - radius(angel), "cell")} to the line`,
     typeof rules.devil === "object" && `${planes.length} of ${count(rules.devil.planes, "plane")} used`,
   ];

@@ -21,8 +21,8 @@ export function tourLinks(feed) {
   }
 
   function draw() {
-    const { you, outcome, given } = feed.state;
-    if (stop && you && outcome?.winner === you && given === 0) recordFeat(stop, "won");
+    const { you, outcome, given, setup } = feed.state;
+    if (stop && you && outcome?.winner === you && given === 0 && !setup) recordFeat(stop, "won");
   }
 
   return { element, draw };

@@ -23,7 +23,10 @@ import { tourLinks } from "../match/tour-links.js";
 export default async function match(main, id) {
   const feed = await Feed.open(id);
   // The labels are an extra: a match can be played without them.
-  const [bots, games] = await Promise.all([houseBots(feed.state.rules).catch(() => []), presets().catch(() => [])]);
+  const [bots, games] = await Promise.all([
+    houseBots(feed.state.rules, feed.state.setup).catch(() => []),
+    presets().catch(() => []),
+  ]);
   const preset = games.find(({ name }) => name === feed.state.preset);
   const playhead = new Playhead(feed);
   const news = status(feed);

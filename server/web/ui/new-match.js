@@ -9,7 +9,12 @@ import { botPicker } from "./bot-picker.js";
 import { openDialog } from "./dialog.js";
 import { clockForm, rulesForm } from "./rules-form.js";
 
-/** @import { Bot, Rules, Side } from "../lib/types.js" */
+/** @import { Bot, Cell, Rules, Setup, Side } from "../lib/types.js" */
+
+/**
+ * A position to begin from: a ply of a match, or else these plies.
+ * @typedef {{ rules: Rules, setup?: Setup | null, ply: number, match?: string, plies?: Cell[], private?: boolean }} Origin
+ */
 
 const OPPONENTS = [
   ["house", "House bot"],
@@ -38,10 +43,12 @@ export const playHouse = (house, preset) => enterMatch({ type: "create", rules: 
  * @param {"house" | "link" | "anyone" | "player"} [wishes.opponent]
  * @param {string} [wishes.name] The house bot's or the player's.
  * @param {string[]} [wishes.rivals] A house bot for each side, for whichever the player leaves.
- * @param {{ match: string, ply: number, rules: Rules, private?: boolean }} [wishes.from] A position to begin from.
+ * @param {Origin} [wishes.from]
  */
 export async function openNewMatch(wishes = {}) {
   const { preset, from } = wishes;
+  // The lobby offers no seat in a match from a set-up.
+  const opponents = OPPONENTS.filter(([kind]) => kind !== "anyone" || !from?.setup);
   const side = segmented(
     "You play",
     [
@@ -51,7 +58,7 @@ export async function openNewMatch(wishes = {}) {
     ],
     wishes.side ?? "angel",
   );
-  const opponent = segmented("Opponent", OPPONENTS, wishes.opponent ?? "house");
+  const opponent = segmented("Opponent", opponents, wishes.opponent ?? "house");
   const game = from ? { element: null, read: () => from.rules } : rulesForm(await presets(), preset);
   const bot = botPicker("Bot", { wanted: wishes.rivals ?? [wishes.name], fromOpening: Boolean(from?.ply) });
   const name = h("input", {
@@ -66,7 +73,7 @@ export async function openNewMatch(wishes = {}) {
   side.element.addEventListener("click", () => (hasChosenSide = true));
   const drawn = SIDES[Math.floor(Math.random() * 2)];
   const sideAgainstBot = () => SIDES.find((one) => one === side.value) ?? drawn;
-  const fits = await trackFits(game, draw);
+  const fits = await trackFits(game, draw, from?.setup);
 
   function draw() {
     bot.element.hidden = opponent.value !== "house";
@@ -87,8 +94,8 @@ export async function openNewMatch(wishes = {}) {
       house: { side: sideAgainstBot(), opponent: { house: bot.read() } },
       player: { opponent: { player: name.value.trim() } },
     };
-    const opening = from && { match: from.match, ply: from.ply };
-    const match = { side: side.value, rules: game.read(), clock: clock.read(), opening, ...seating[opponent.value] };
+    const start = from && { setup: from.setup, opening: from.plies ?? { match: from.match, ply: from.ply } };
+    const match = { side: side.value, rules: game.read(), clock: clock.read(), ...start, ...seating[opponent.value] };
     if (opponent.value === "anyone" && !from) return enterMatch({ type: "seek", ...match, linger: true });
     const isPrivate = privacy.element.hidden ? opponent.value === "link" : privacy.read();
     return enterMatch({ type: "create", ...match, private: isPrivate, publish: from?.private && !isPrivate });
@@ -97,7 +104,7 @@ export async function openNewMatch(wishes = {}) {
   for (const { element } of [side, opponent]) element.addEventListener("change", draw);
   draw();
   openDialog({
-    title: from ? `Play from ply ${from.ply}` : "New match",
+    title: from?.match ? `Play from ply ${from.ply}` : from ? "Play from this position" : "New match",
     body: [side.element, game.element, opponent.element, bot.element, nameField, hint, clock.element, privacy.element],
     action: "Start",
     submit,
@@ -157,10 +164,11 @@ export async function openExhibition() {
  * The house bots, with their fit to whatever rules the form holds.
  * @param {{ element: HTMLElement | null, read: () => Rules }} game
  * @param {() => void} onChange
+ * @param {Setup | null} [setup]
  * @returns {Promise<{ bots: Bot[] }>}
  */
-async function trackFits(game, onChange) {
-  const fits = { bots: await bots(game.read()) };
+async function trackFits(game, onChange, setup) {
+  const fits = { bots: await bots(game.read(), setup) };
   let asked = 0;
   game.element?.addEventListener("change", async () => {
     const mine = ++asked;
