@@ -27,6 +27,9 @@ mod horseshoes;
 mod levels;
 mod master;
 mod meter;
+#[cfg(feature = "picture")]
+pub mod picture;
+pub mod puzzles;
 mod random;
 pub mod solver;
 mod space;

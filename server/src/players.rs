@@ -236,6 +236,7 @@ impl Players {
                     self.store.delete_studies_of(id).await?;
                 }
                 self.store.rename_imported(&account.player, &name).await?;
+                self.store.delete_puzzle_results(id).await?;
                 account.player.name = name;
             }
             _ => return Err(Code::BadMessage.because("this server does not know that action")),

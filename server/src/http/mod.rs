@@ -16,6 +16,7 @@ mod monitoring;
 mod pages;
 mod parameters;
 mod position;
+mod puzzles;
 mod ratings;
 mod records;
 mod review;
@@ -52,6 +53,7 @@ pub(crate) fn router(services: Services) -> Router {
     solve::routes(&mut api);
     position::routes(&mut api);
     saved_studies::routes(&mut api);
+    puzzles::routes(&mut api);
     contests::routes(&mut api);
     ratings::routes(&mut api);
     host::routes(&mut api);

@@ -29,6 +29,7 @@ pub(super) fn router() -> Router<Services> {
         ("/tour", "tour", "A tour of the problem · Angel"),
         ("/board", "board", "Analysis board · Angel"),
         ("/s/{id}", "board", "Study · Angel"),
+        ("/puzzles", "puzzles", "Puzzles · Angel"),
         ("/history", "history", "History · Angel"),
         ("/p/{name}", "player", "Player · Angel"),
         ("/contests", "contests", "Contests · Angel"),

@@ -121,7 +121,7 @@ async fn suggest(study: Study, Query(asked): Query<AnyPosition>, Query(adviser):
 /// Refuses the present position of a rated match, and those up to a round beyond it.
 ///
 /// Until both sides have moved, a match bars nothing: its position is everybody's.
-async fn refuse_if_in_play(archive: &Archive, position: &Position) -> Result<(), Refusal> {
+pub(super) async fn refuse_if_in_play(archive: &Archive, position: &Position) -> Result<(), Refusal> {
     let Some(preset) = Preset::of(position.rules()) else { return Ok(()) };
     let round = position.rules().blocks + 1;
     let lengths = position.ply().saturating_sub(round).max(round)..=position.ply();

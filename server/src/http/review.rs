@@ -1,6 +1,7 @@
 //! Studying a match: analysis, what a bot would play, a bot's reasoning, and pictures.
 
 use angel_bots::analysis::{self, Analysis};
+use angel_bots::picture::{self, Figure, Style};
 use angel_protocol::api::Suggestion;
 use angel_protocol::{Code, Side, Sketch};
 use axum::response::Response;
@@ -10,7 +11,7 @@ use serde::Deserialize;
 use super::extract::{MatchId, Query};
 use super::study::{JSON, Moment, Study, Subject, allow_advice, encode};
 use super::{Answer, Route, Routes};
-use crate::{matches, picture};
+use crate::matches;
 
 /// A bot that is asked about a ply first goes through all the earlier ones.
 const MAX_BOT_PLIES: u32 = 20_000;
@@ -92,16 +93,19 @@ fn sketch(Subject { record, seed, meter }: Subject, side: Side, ply: u32) -> Opt
 async fn draw(study: Study, MatchId(id): MatchId, Query(moment): Query<Moment>) -> Answer<Response> {
     let work = move |Subject { record, .. }| {
         let ply = moment.within(&record.summary)?;
-        Ok(picture::svg(&record, ply).into_bytes())
+        let figure = Figure::of_match(&record, ply, &Style::default()).map_err(|why| Code::Damaged.because(why))?;
+        Ok(figure.svg().into_bytes())
     };
     study.answer_about(id, "image/svg+xml", work).await
 }
 
 async fn animate(study: Study, MatchId(id): MatchId) -> Answer<Response> {
-    let work = |Subject { record, meter, .. }| Ok(picture::gif(&record, &meter));
+    let work =
+        |Subject { record, meter, .. }| picture::animation(&record, &meter).map_err(|why| Code::Damaged.because(why));
     study.rationed()?.answer_about(id, "image/gif", work).await
 }
 
 async fn preview(study: Study, MatchId(id): MatchId) -> Answer<Response> {
-    study.answer_about(id, "image/gif", |Subject { record, .. }| Ok(picture::still(&record))).await
+    let work = |Subject { record, .. }| picture::still(&record).map_err(|why| Code::Damaged.because(why));
+    study.answer_about(id, "image/gif", work).await
 }

@@ -1,15 +1,17 @@
 //! The solver, for a position of a match or for any other.
 
 use angel_bots::solver::{self, Certificate, Question, Solution, WORK_PER_SECOND};
-use angel_protocol::{Cell, Code, Position};
+use angel_protocol::{Cell, Code, Position, Refusal};
 use axum::response::Response;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use uuid::Uuid;
 
 use super::extract::{MatchId, Query};
 use super::position::AnyPosition;
 use super::study::{JSON, Moment, Study, allow_advice, encode};
 use super::{Answer, Route, Routes};
+use crate::archive::Archive;
 
 /// The budget of one request, which has one thread.
 const WORK: u64 = 2 * WORK_PER_SECOND;
@@ -58,16 +60,22 @@ async fn solve_match(
     Query(extras): Query<Extras>,
 ) -> Answer<Response> {
     let study = study.rationed()?;
-    let row = study.archive.find(id).await?;
+    let position = position_in_match(&study.archive, id, moment).await?;
+    solve(study, position, extras).await
+}
+
+/// A position of a match that may be given advice.
+pub(super) async fn position_in_match(archive: &Archive, id: Uuid, moment: Moment) -> Result<Position, Refusal> {
+    let row = archive.find(id).await?;
     allow_advice(&row.summary)?;
     let ply = moment.within(&row.summary)?;
     if ply > MAX_PLIES {
-        return Err(Code::BadMessage.because(format!("ply: the server solves positions up to ply {MAX_PLIES}")).into());
+        return Err(Code::BadMessage.because(format!("ply: the server solves positions up to ply {MAX_PLIES}")));
     }
     let (rules, setup) = (row.summary.rules, row.summary.setup.clone());
-    let plies: Vec<Cell> = study.archive.plies(row, 0..ply).await?.iter().map(|ply| ply.at).collect();
-    let position = study.archive.run(move |_| Position::after_setup(rules, setup.as_ref(), &plies)).await?;
-    solve(study, position.map_err(|why| Code::Damaged.because(why))?, extras).await
+    let plies: Vec<Cell> = archive.plies(row, 0..ply).await?.iter().map(|ply| ply.at).collect();
+    let position = archive.run(move |_| Position::after_setup(rules, setup.as_ref(), &plies)).await?;
+    position.map_err(|why| Code::Damaged.because(why))
 }
 
 async fn solve(study: Study, position: Position, extras: Extras) -> Answer<Response> {

@@ -40,7 +40,7 @@ pub(super) struct Subject {
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Moment {
     /// The position before this ply; by default the last position.
-    ply: Option<u32>,
+    pub(super) ply: Option<u32>,
 }
 
 struct CallOffOnDrop(Meter);
@@ -69,11 +69,20 @@ impl Study {
         memory: usize,
         work: impl FnOnce(Meter) -> Vec<u8> + Send + 'static,
     ) -> Answer<Response> {
+        let (body, permit) = self.compute(memory, work).await?;
+        Ok(respond(media, body, permit))
+    }
+
+    /// What `work` makes, with the permit for its memory.
+    pub(super) async fn compute<T: Send + 'static>(
+        &self,
+        memory: usize,
+        work: impl FnOnce(Meter) -> T + Send + 'static,
+    ) -> Result<(T, Permit), Refusal> {
         let _place = self.limits.studies_per_address.enter(self.address)?;
         let meter = Meter::default();
         let _on_exit = CallOffOnDrop(meter.clone());
-        let (body, permit) = self.archive.with_memory(memory, move || work(meter)).await?;
-        Ok(respond(media, body, permit))
+        self.archive.with_memory(memory, move || work(meter)).await
     }
 
     /// Answers with what `work` makes of a match.

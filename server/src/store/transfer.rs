@@ -25,6 +25,7 @@ const TABLES: &[&str] = &[
     "ratings",
     "rated_matches",
     "rated_presets",
+    "puzzle_results",
 ];
 const ROWS_AT_A_TIME: usize = 500;
 

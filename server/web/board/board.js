@@ -123,7 +123,7 @@ export class Board {
   }
 
   /**
-   * @param {Pick<Scene, "position" | "mover" | "layers">} scene
+   * @param {Pick<Scene, "position" | "mover" | "layers" | "subject">} scene
    * @param {Side | null} seat
    * @param {string | null} [tool] With this text for its button, any cell can be chosen though nobody is to move.
    */

@@ -14,6 +14,7 @@ import { drawAngel, drawBlocks, drawGhost, drawReach, drawStrikes, drawTrail } f
  * @property {Position} position
  * @property {Side | null} mover The viewer's side, while a move is the viewer's to choose.
  * @property {Layer[]} layers
+ * @property {Cell[]} [subject] What the board shows when left to itself, in place of its own choice.
  * @property {Cell | null} [intent] The cell that the mover is about to play.
  * @property {Cell | null} [sent] The cell that the mover has played, until the server has answered.
  * @property {Cell | null} [cursor]

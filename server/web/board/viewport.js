@@ -134,8 +134,8 @@ export class Viewport {
     const { camera } = this;
     const { position, layers } = this.scene;
     const { angel, timeline, ply } = position;
-    const arena = this.#arena();
-    if (arena) return arena;
+    const whole = this.scene.subject ?? this.#arena();
+    if (whole) return whole;
     const cells = [-1, 1].map((sign) => angel.map((value, axis) => value + sign * (timeline.reach[axis] + ELBOW_ROOM)));
     const recent = timeline.moves.slice(Math.max(0, ply - RECENT), ply).filter((cell) => position.hits(cell) > 0);
     const planned = layers.flatMap(({ role, boxes }) => (role === "avoided" ? [] : boxes.slice(0, RECENT).flat()));

@@ -2,6 +2,7 @@
 
 mod account;
 mod bots;
+mod drawing;
 mod files;
 mod history;
 mod host;
@@ -9,6 +10,7 @@ mod network;
 mod play;
 #[cfg(unix)]
 mod programs;
+mod puzzles;
 mod secrets;
 mod solving;
 

@@ -12,6 +12,7 @@ mod pages;
 mod play;
 #[cfg(unix)]
 mod postgres;
+mod puzzles;
 mod releases;
 mod review;
 mod setups;

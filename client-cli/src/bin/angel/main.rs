@@ -12,6 +12,7 @@ mod bot;
 mod catalog;
 mod cleanup;
 mod contest;
+mod draw;
 mod engine;
 mod history;
 mod host;
@@ -24,6 +25,7 @@ mod output;
 mod play;
 mod program;
 mod proofs;
+mod puzzles;
 mod records;
 mod remote;
 mod replay;
@@ -64,6 +66,10 @@ enum Command {
     Analyze(analyze::Analyze),
     /// Find who wins a game or a position with best play, and prove it
     Solve(solve::Solve),
+    /// Draw a position as SVG, PNG or TikZ
+    Draw(draw::Draw),
+    /// Mine puzzles from games, prove them, or list them
+    Puzzles(puzzles::Puzzles),
     /// Download matches as JSON Lines or CSV
     Export(history::Export),
     /// Check files of records, or the solver's certificates, with no server
@@ -98,6 +104,8 @@ async fn main() -> ExitCode {
         Command::Replay(command) => command.run(remote).await,
         Command::Analyze(command) => command.run(remote).await,
         Command::Solve(command) => command.run(remote).await,
+        Command::Draw(command) => command.run(remote).await,
+        Command::Puzzles(command) => command.run(),
         Command::Export(command) => command.run(remote).await,
         Command::Verify(command) => command.run(),
         Command::Bot(command) => command.run(remote).await,

@@ -83,6 +83,10 @@ pub(crate) fn game_progress(total: u64) -> ProgressBar {
     styled(ProgressBar::new(total), "{wide_bar} {pos}/{len} games, {eta} left")
 }
 
+pub(crate) fn puzzle_progress(total: u64) -> ProgressBar {
+    styled(ProgressBar::new(total), "{wide_bar} {pos}/{len} puzzles, {eta} left")
+}
+
 pub(crate) fn work_progress() -> ProgressBar {
     styled(ProgressBar::new_spinner(), "{spinner} solving: {human_pos} units of work in {elapsed}")
 }
