@@ -65,8 +65,13 @@ async fn metrics_name_no_match_or_player_and_logs_and_the_database_hold_no_token
             server.call(Method::GET, path, token, Value::Null).await;
         }
     }
+    let credentials = json!({ "name": "Hypatia", "password": "conic sections" });
+    for (method, path) in [(Method::PUT, "/api/v1/account/password"), (Method::POST, "/api/v1/sign-in")] {
+        assert_eq!(server.call(method, path, &table.angel.token, credentials.clone()).await.0, 200);
+    }
     ledger.verify(&mut server).await;
     assert!(server.stop(Signal::TERM).success());
     let written = server.log() + &String::from_utf8_lossy(&std::fs::read(server.database()).unwrap());
     assert!(written.contains("Hypatia") && tokens.iter().all(|token| !written.contains(token)));
+    assert!(written.contains("$argon2id$v=19$m=19456,t=2,p=1$") && !written.contains("conic sections"));
 }

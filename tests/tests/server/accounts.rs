@@ -112,6 +112,20 @@ async fn the_last_way_to_a_player_cannot_be_ended() {
 }
 
 #[tokio::test]
+async fn past_fifty_devices_a_link_is_refused_and_a_sign_in_ends_the_oldest() {
+    let server = Server::start();
+    let mut oldest = ada_with_a_password(&server).await;
+    let link = async || server.call(Method::POST, "/api/v1/account/devices", &oldest.token, Value::Null).await;
+    for _ in 1..50 {
+        assert_eq!(link().await.0, 200);
+    }
+    assert_eq!(link().await.1["code"], "limit_reached");
+    let newest = connect(&server, &sign_in(&server, "ada", PASSWORD).await).await;
+    assert_eq!(profile(&server, &newest.token).await["devices"].as_array().unwrap().len(), 50);
+    assert_eq!(oldest.closed().await, Some(4001));
+}
+
+#[tokio::test]
 async fn changing_a_password_needs_the_old_one_and_ends_the_other_devices() {
     let server = Server::start();
     let laptop = ada_with_a_password(&server).await;
