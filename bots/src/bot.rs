@@ -1,5 +1,5 @@
-use angel_protocol::api::{BotInfo, Fit};
-use angel_protocol::{Cell, Position, Rules, Setup, Side, Sketch};
+use angel_protocol::api::{BotInfo, Evidence, Fit};
+use angel_protocol::{Cell, Position, Preset, Rules, Setup, Side, Sketch};
 
 use crate::{Meter, general, random};
 
@@ -45,10 +45,12 @@ pub struct Bot {
     pub(crate) start: fn(&Rules, u64) -> Box<dyn Strategy>,
 }
 
-/// The rules under which a bot is proved to win from the empty board.
+/// The rules under which a bot is sure to win from the empty board, within the time and memory that it is given.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Guarantee {
     pub(crate) words: &'static str,
+    /// How that is known, for rules under which it holds.
+    pub(crate) evidence: fn(&Rules) -> Evidence,
     pub(crate) holds: fn(&Rules) -> bool,
 }
 
@@ -160,11 +162,19 @@ impl Bot {
         info.description = self.description.into();
         info.source = self.source.into();
         info.guarantee = self.guarantee.map(|guarantee| guarantee.words.into());
+        info.evidence = self.evidence(rules);
         info.preset = self.preset.into();
         info.sketches = self.sketches;
         info.level = self.level;
         info.fit = rules.map(|rules| self.fit(rules));
         info.needs = rules.and_then(self.needs).map(String::from);
         info
+    }
+
+    /// How its guarantee is known: for these rules if it covers them, and otherwise for its preset.
+    fn evidence(&self, rules: Option<&Rules>) -> Option<Evidence> {
+        let covered = rules.filter(|rules| self.fit(rules) == Fit::Proved);
+        let rules = covered.or_else(|| Preset::named(self.preset).map(|preset| &preset.rules))?;
+        Some((self.guarantee?.evidence)(rules))
     }
 }

@@ -1,10 +1,10 @@
 use std::sync::LazyLock;
 
-use crate::{Bot, berlekamp, general, horseshoes, levels, master, random, space, walkers, wall};
+use crate::{Bot, berlekamp, conway, general, horseshoes, levels, master, random, space, walkers, wall};
 
 pub(crate) static BOTS: LazyLock<Vec<Bot>> = LazyLock::new(|| {
     let company = [general::CASUAL_ANGEL, general::CASUAL_DEVIL, general::SHARP_ANGEL, general::SHARP_DEVIL];
-    let devils = [berlekamp::BOT, wall::BOT];
+    let devils = [berlekamp::BOT, wall::BOT, conway::BOT];
     let masters = [master::ANGEL, master::DEVIL];
     let baselines = [random::ANGEL, random::DEVIL];
     [&company[..], levels::BOTS, &masters, &devils, horseshoes::BOTS, walkers::BOTS, space::BOTS, &baselines].concat()

@@ -21,6 +21,8 @@ mod berlekamp;
 mod board;
 mod bot;
 mod catalog;
+mod cone;
+mod conway;
 mod general;
 mod halving;
 mod horseshoes;

@@ -4,6 +4,7 @@
 //! plies. So what it knows depends on the plies alone, and a win that it has proved once is known to the end. In a lost
 //! position it goes on thinking with a second prover, which is thrown away after the move.
 
+use angel_protocol::api::Evidence;
 use angel_protocol::{Cell, Position, Preset, Rules, Side};
 
 use crate::bot::Guarantee;
@@ -20,7 +21,11 @@ pub(crate) const ANGEL: Bot = Bot {
                   the fewest right answers.",
     source: "The solver of this project.",
     preset: "duel",
-    guarantee: Some(Guarantee { words: GUARANTEE, holds: |rules| wins_preset(rules, Side::Angel) }),
+    guarantee: Some(Guarantee {
+        words: GUARANTEE,
+        evidence: |_| Evidence::CheckedBySearch,
+        holds: |rules| wins_preset(rules, Side::Angel),
+    }),
     sketches: false,
     level: Some(6),
     needs_space: true,
@@ -34,7 +39,11 @@ pub(crate) const DEVIL: Bot = Bot {
     description: "Solves the position, and never lets a proved win go. When lost, he holds out as long as he can, \
                   and leaves her the fewest right answers.",
     preset: "king",
-    guarantee: Some(Guarantee { words: GUARANTEE, holds: |rules| wins_preset(rules, Side::Devil) }),
+    guarantee: Some(Guarantee {
+        words: GUARANTEE,
+        evidence: |_| Evidence::CheckedBySearch,
+        holds: |rules| wins_preset(rules, Side::Devil),
+    }),
     start: |rules, seed| Box::new(Master::new(rules, &SHARP_DEVIL, seed)),
     ..ANGEL
 };

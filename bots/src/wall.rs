@@ -6,11 +6,12 @@
 
 use std::ops::RangeInclusive;
 
-use angel_protocol::{AngelKind, Cell, DevilKind, Layer, Position, Role, Rules, Side, Sketch};
+use angel_protocol::api::Evidence;
+use angel_protocol::{AngelKind, Cell, DevilKind, Position, Role, Rules, Side, Sketch};
 
 use crate::board::close_in;
 use crate::bot::Guarantee;
-use crate::{Bot, Strategy};
+use crate::{Bot, Strategy, cone};
 
 pub(crate) const BOT: Bot = Bot {
     name: "wall",
@@ -23,6 +24,7 @@ pub(crate) const BOT: Bot = Bot {
         words: "Traps every northbound angel if he starts, a block takes one hit, and he has at least: 13 rounds \
                 at power 1; 36 rounds with 4 blocks, 188 with 3 or 4,500 with 2 at power 2; 1,500 with 9 at power \
                 3. An escape distance must be at least the power times those rounds.",
+        evidence: |_| Evidence::CheckedBySearch,
         holds,
     }),
     sketches: true,
@@ -78,17 +80,13 @@ impl Strategy for Wall {
             return Some(Sketch::new("She has reached the wall's row, and he has no plan left.", Vec::new()));
         };
         let (low, high) = (self.cell(*cone.start()), self.cell(*cone.end()));
-        let edges = [low, angel, Cell { y: low.y, ..high }].map(|cell| [cell.x.into(), cell.y.into()]);
         let cells = cone.end() - cone.start() + 1;
         Some(Sketch::new(
             format!(
                 "She can still reach {cells} cells of the wall at y = {}. He spreads his blocks over those.",
                 low.y
             ),
-            vec![
-                Layer::lines("Her cone", Role::Plan, vec![edges.into()]),
-                Layer::boxes("The wall that she can still reach", Role::Urgent, [[low, high]]),
-            ],
+            cone::layers(angel, [low, high], Role::Urgent),
         ))
     }
 }

@@ -122,6 +122,30 @@ const TABLE: &[(&str, &str, Option<Side>, &str)] = &[
         "A northbound angel of power 2 has to last 36 moves against four blocks a turn. Conway's wall traps every one.",
     ),
     (
+        "fool-trapped",
+        r#"{"power":2,"blocks":3,"angel":"northbound","rounds":30}"#,
+        DEVIL,
+        "A northbound angel of power 2 has to last 30 moves against three blocks a turn. Conway's devil traps every one.",
+    ),
+    (
+        "far-wall",
+        r#"{"power":2,"angel":"northbound","rounds":10932}"#,
+        DEVIL,
+        "A northbound angel of power 2 has to last 10,932 moves against one block a turn. Conway's devil traps every one.",
+    ),
+    (
+        "lax-fool-trapped",
+        r#"{"power":1,"angel":"never_south","rounds":108}"#,
+        DEVIL,
+        "A king who may never step south has to last 108 moves. Conway's fences and wall trap every one.",
+    ),
+    (
+        "outward-trapped",
+        r#"{"power":1,"blocks":2,"angel":"outward","rounds":20}"#,
+        DEVIL,
+        "A king who must always move away from the start has to last 20 moves against two blocks a turn. A ring traps every one.",
+    ),
+    (
         "lax-fool-caught",
         r#"{"power":1,"angel":"never_south","escape":17,"rounds":30}"#,
         DEVIL,
@@ -204,6 +228,12 @@ const TABLE: &[(&str, &str, Option<Side>, &str)] = &[
         r#"{"dimensions":3,"power":13,"rounds":40}"#,
         ANGEL,
         "Power 13 in three dimensions, as Kutz solved it, for 40 moves.",
+    ),
+    (
+        "highway",
+        r#"{"dimensions":3,"power":13,"blocks":3,"rounds":120}"#,
+        ANGEL,
+        "Power 13 in three dimensions must last 120 moves against three blocks a turn. Her guardians keep a road clear.",
     ),
 ];
 

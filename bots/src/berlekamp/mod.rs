@@ -4,6 +4,7 @@ mod need;
 #[cfg(test)]
 mod tests;
 
+use angel_protocol::api::Evidence;
 use angel_protocol::{Cell, DevilKind, Layer, Position, Role, Rules, Side, Sketch};
 
 use crate::board::{around, cells_between, close_in, first_open, squared_distance};
@@ -22,6 +23,7 @@ pub(crate) const BOT: Bot = Bot {
     guarantee: Some(Guarantee {
         words: "Beats every king if he is a free devil and a block takes one hit: with an escape distance of 17 or \
                 more, or with none and at least 238 rounds. If the angel starts, 18 and 239.",
+        evidence: |_| Evidence::Proved,
         holds,
     }),
     sketches: true,

@@ -3,6 +3,5 @@
 mod guardians;
 mod kernel;
 mod planes;
-mod route;
 
 pub(crate) const BOTS: &[crate::Bot] = &[planes::BOT, guardians::BOT];

@@ -6,6 +6,7 @@
 
 use std::collections::BTreeSet;
 
+use angel_protocol::api::Evidence;
 use angel_protocol::{AngelKind, Cell, DevilKind, Layer, Position, Role, Rules, Side, Sketch};
 
 use super::kernel::{DEPTH, Kernel, WIDEST};
@@ -25,6 +26,7 @@ pub(super) const BOT: Bot = Bot {
         words: "Outlasts one block a turn in 1, 2 or 3 planes for 75, 17 or 11 rounds at sideways power 1; 7,832, \
                 1,124 or 205 at 2; 20,000, 15,603 or 8,321 at 3; and 20,000 at more. Fewer with more planes or \
                 blocks. An escape distance counts as that many rounds.",
+        evidence: |_| Evidence::Argued,
         holds,
     }),
     sketches: true,

@@ -4,6 +4,7 @@
 //! `hits to fill a tile × perimeter − 4 × hits inside`. While a tile takes the devil four turns to fill, that wall
 //! holds every pocket that he could shut, and she never visits a tile twice.
 
+use angel_protocol::api::Evidence;
 use angel_protocol::{AngelKind, Rules, Side, Sketch};
 
 use super::cut::{BOTTOMLESS, Cut, Lattice};
@@ -26,8 +27,9 @@ pub(super) const BOT: Bot = Bot {
     guarantee: Some(Guarantee {
         words: "Never trapped when the devil needs four turns to fill one of her tiles: a single cell, a cross of \
                 five at power 4, or an s × s square at power 2s − 1. Reaches any distance R given 2R² rounds. \
-                Thousands of blocks placed to exhaust her memory or her work for a move can end this promise.",
-        holds: |rules| Tiling::of(rules).cells() * rules.hits >= 4 * rules.blocks && pilot::runs_out_of_cells(rules),
+                Either may take at most 1,000 hits, and 4 a turn.",
+        evidence: |_| Evidence::Argued,
+        holds: |rules| Tiling::of(rules).cells() * rules.hits >= 4 * rules.blocks && pilot::finishes_in_time(rules),
     }),
     sketches: true,
     level: None,

@@ -4,9 +4,10 @@
 //! of cells that lengthens the border by at most 2 for each block in it. A side that she has walked stays border
 //! for good, so that covering the cell beside it would cost that side and its reverse: a demand of 2.
 
+use angel_protocol::api::Evidence;
 use angel_protocol::{Rules, Side, Sketch};
 
-use super::cut::{Cut, Lattice};
+use super::cut::{self, Cut, Lattice};
 use super::drawing;
 use super::grid::{Point, Stance};
 use super::pilot::{self, Ground, Walker, plane_power};
@@ -22,9 +23,12 @@ pub(super) const BOT: Bot = Bot {
     preset: "classic",
     guarantee: Some(Guarantee {
         words: "Never trapped when her power along x and y is at least twice the devil's blocks a turn, and there \
-                is no escape distance to reach. \
-                Thousands of blocks placed to exhaust her memory or her work for a move can end this promise.",
-        holds: |rules| plane_power(rules) >= 2 * rules.blocks && rules.escape.is_none(),
+                is no escape distance to reach, in a match of at most 1,000 blocks and 4 a turn.",
+        evidence: |_| Evidence::Argued,
+        holds: |rules| {
+            let is_strong = plane_power(rules) >= 2 * rules.blocks;
+            is_strong && rules.escape.is_none() && cut::lasts(rules.blocks, rules.rounds)
+        },
     }),
     sketches: true,
     level: None,

@@ -3,6 +3,7 @@
 //! A block lengthens her way by at most four steps and costs the devil five plies, so after t moves y ≥ t/5.
 //! The paper lets her walk back over cells that were blocked behind her; a gentle devil blocks none of those.
 
+use angel_protocol::api::Evidence;
 use angel_protocol::{DevilKind, Rules, Side, Sketch};
 
 use super::grid::{Point, Stance};
@@ -20,6 +21,7 @@ pub(super) const BOT: Bot = Bot {
     preset: "bowditch-2",
     guarantee: Some(Guarantee {
         words: "Escapes a gentle or nice devil who needs five turns for a block to any distance R, given 5R rounds.",
+        evidence: |_| Evidence::Argued,
         holds: |rules| {
             matches!(rules.devil, DevilKind::Gentle | DevilKind::Nice)
                 && rules.hits >= 5 * rules.blocks

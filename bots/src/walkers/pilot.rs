@@ -8,6 +8,7 @@ use std::collections::HashMap;
 
 use angel_protocol::{AngelKind, Cell, Layer, Position, Role, Rules, Side, Sketch};
 
+use super::cut;
 use super::grid::{Point, point};
 use crate::board::last_resort;
 use crate::{Meter, Strategy};
@@ -185,7 +186,9 @@ pub(super) fn needs_four_ways(rules: &Rules) -> Option<&'static str> {
     (!matches!(rules.angel, AngelKind::Free | AngelKind::Orthogonal)).then_some("a free or orthogonal angel")
 }
 
-/// Whether a walker who keeps to x ≥ 0 and never visits a cell twice is sure to escape in time, if she has to.
-pub(super) fn runs_out_of_cells(rules: &Rules) -> bool {
-    rules.escape.is_none_or(|escape| u64::from(rules.rounds) >= 2 * u64::from(escape).pow(2))
+/// Whether a walker who keeps to x ≥ 0 and never visits a cell twice is sure to win before the match ends, and
+/// while her cut lasts. If she has to escape, she runs out of nearer cells.
+pub(super) fn finishes_in_time(rules: &Rules) -> bool {
+    let moves = rules.escape.map_or(rules.rounds, |escape| escape.saturating_mul(escape).saturating_mul(2));
+    moves <= rules.rounds && cut::lasts(rules.blocks, moves)
 }

@@ -3,6 +3,7 @@
 //! Each move takes her past at least two sides of the wall, and a block adds at most two. So the devil cannot close
 //! it ahead of her, and being nice he may not close it behind her.
 
+use angel_protocol::api::Evidence;
 use angel_protocol::{DevilKind, Rules, Side, Sketch};
 
 use super::drawing;
@@ -20,6 +21,7 @@ pub(super) const BOT: Bot = Bot {
     preset: "nice-devil",
     guarantee: Some(Guarantee {
         words: "Escapes a nice devil with one block a turn to any distance R, given R(R + 1) rounds.",
+        evidence: |_| Evidence::Proved,
         holds: |rules| {
             let in_time = |escape| u64::from(rules.rounds) >= u64::from(escape) * u64::from(escape + 1);
             rules.devil == DevilKind::Nice && rules.blocks == 1 && rules.escape.is_some_and(in_time)

@@ -4,6 +4,7 @@
 //! east. Triangles that share a corner are then within her reach of each other. She walks the border of the largest
 //! wall that avoids her trail and has the least perimeter minus blocks, one side a move.
 
+use angel_protocol::api::Evidence;
 use angel_protocol::{AngelKind, Rules, Side, Sketch};
 
 use super::cut::{BOTTOMLESS, Cut, Lattice};
@@ -21,9 +22,10 @@ pub(super) const BOT: Bot = Bot {
     source: "J. Wästlund, A weaker winning angel, Chalmers University of Technology, 2008.",
     preset: "wastlund",
     guarantee: Some(Guarantee {
-        words: "Never trapped by one block a turn at power [1, 2], and reaches any distance R given 2R² rounds. \
-                Thousands of blocks placed to exhaust her memory or her work for a move can end this promise.",
-        holds: |rules| rules.blocks == 1 && pilot::runs_out_of_cells(rules),
+        words: "Outlasts one block a turn at power [1, 2] for up to 1,000 rounds, and reaches any distance R up to \
+                22 given 2R² rounds.",
+        evidence: |_| Evidence::Argued,
+        holds: |rules| rules.blocks == 1 && pilot::finishes_in_time(rules),
     }),
     sketches: true,
     level: None,

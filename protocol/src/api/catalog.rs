@@ -45,8 +45,11 @@ pub struct BotInfo {
     pub description: String,
     /// Where the strategy comes from.
     pub source: String,
-    /// The rules under which it is proved to win, in words; none if there are no such rules.
+    /// The rules under which it beats every opponent, in words; none if there are no such rules.
     pub guarantee: Option<String>,
+    /// How that is known: for the rules that the request named if it covers them, and otherwise for its preset.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub evidence: Option<Evidence>,
     /// The preset that shows it best.
     pub preset: String,
     /// Whether it can sketch its reasoning.
@@ -71,6 +74,7 @@ impl BotInfo {
             description: String::new(),
             source: String::new(),
             guarantee: None,
+            evidence: None,
             preset: String::new(),
             sketches: false,
             level: None,
@@ -85,13 +89,29 @@ impl BotInfo {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Fit {
-    /// From the empty board, it is proved to win.
+    /// From the empty board, it beats every opponent. Its `evidence` tells how that is known.
     Proved,
     /// It plays legally, with no guarantee.
     Plays,
     /// It cannot play them.
     Declines,
     /// Stands for any fit that a newer version added.
+    #[serde(other)]
+    Unknown,
+}
+
+/// How it is known that a bot beats every opponent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Evidence {
+    /// By a published proof, or one whose cases a test goes through.
+    Proved,
+    /// A program tried every opponent.
+    CheckedBySearch,
+    /// By an argument of this project, which is tested but has not been reviewed.
+    Argued,
+    /// Stands for any kind of evidence that a newer version added.
     #[serde(other)]
     Unknown,
 }

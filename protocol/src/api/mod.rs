@@ -8,7 +8,7 @@ mod host;
 mod rating;
 
 pub use account::{Device, NewPassword, Profile, SignIn, SignedIn};
-pub use catalog::{BotInfo, Bots, Fit, Presets, ServerInfo, Suggestion};
+pub use catalog::{BotInfo, Bots, Evidence, Fit, Presets, ServerInfo, Suggestion};
 pub use contest::{
     Contest, ContestAction, ContestFormat, ContestInfo, ContestStage, Contests, Entrant, Ground, Leg, NewContest,
     Pairing, Standing, Verdict,

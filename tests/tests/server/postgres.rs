@@ -123,6 +123,26 @@ async fn it_connects_with_a_password_over_tls_and_checks_the_certificate() {
 
 #[tokio::test]
 #[ignore = "needs PostgreSQL"]
+async fn older_matches_get_the_presets_that_their_rules_have_become() {
+    let postgres = Postgres::start();
+    let mut server = started_at(&postgres.url());
+    for rules in [json!("far-wall"), json!({ "dimensions": 3, "power": [13, 13, 13], "blocks": 3, "rounds": 120 })] {
+        let mut table = Table::new(&server, json!({ "rules": rules })).await;
+        table.devil.ask("resign", json!({ "match": table.id })).await;
+    }
+    server.kill();
+    let tallies = "SELECT player, preset, side, won, lost FROM tallies ORDER BY player";
+    let named = postgres.sql(tallies);
+    postgres.sql("UPDATE matches SET preset = NULL; UPDATE tallies SET preset = ''");
+    postgres.sql("DELETE FROM _sqlx_migrations WHERE version = 5");
+
+    server.restart();
+    assert_eq!(postgres.sql("SELECT string_agg(preset, ' ' ORDER BY number) FROM matches"), "far-wall highway");
+    assert_eq!((named.lines().count(), postgres.sql(tallies)), (4, named.clone()));
+}
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL"]
 async fn the_database_of_any_release_is_restored_whole() {
     for release in releases() {
         let postgres = Postgres::start();

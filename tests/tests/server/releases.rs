@@ -77,11 +77,16 @@ async fn older_matches_get_the_presets_that_their_rules_have_become() {
         (901, '00000000-0000-4000-8000-000000000901', 'old', 'old', 0),
         (902, '00000000-0000-4000-8000-000000000902', 'foe', 'foe', 0)";
     sqlx::query(players).execute(&mut db).await.unwrap();
-    let names = ["duel", "guard", "sidestep", "sprint", "vigil"];
-    let mut all_rules = names.map(|name| json!(angel_protocol::Preset::named(name).unwrap().rules)).to_vec();
+    let fair = ["duel", "guard", "sidestep", "sprint", "vigil"];
+    let mut names = [fair, ["far-wall", "fool-trapped", "highway", "lax-fool-trapped", "outward-trapped"]].concat();
+    names.sort_unstable();
+    let rules_of = |name: &&str| json!(angel_protocol::Preset::named(name).unwrap().rules);
+    let mut all_rules: Vec<_> = names.iter().map(rules_of).collect();
     all_rules[0]["power"] = json!([1, 1]);
-    all_rules.push(all_rules[1].clone());
-    all_rules[5]["hits"] = 2.into();
+    all_rules[1]["power"] = json!([2, 2]);
+    let mut unnamed = all_rules[1].clone();
+    unnamed["hits"] = 2.into();
+    all_rules.push(unnamed);
     for (number, rules) in (900..).zip(all_rules) {
         let add = sqlx::query(
             "INSERT INTO matches (number, id, rules, clock, given, private, imported, created_at, angel, devil,
@@ -94,7 +99,7 @@ async fn older_matches_get_the_presets_that_their_rules_have_become() {
     sqlx::Connection::close(db).await.unwrap();
     server.restart();
 
-    let presets = names.map(Some).into_iter().chain([None]);
+    let presets = names.iter().map(Some).chain([None]);
     let results: Value = presets.map(|name| json!({ "preset": name, "side": "angel", "won": 1, "lost": 0 })).collect();
     assert_eq!(server.json("/api/v1/players/old").await["results"], results);
     for name in names {

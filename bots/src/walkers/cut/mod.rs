@@ -25,6 +25,16 @@ const BYTES_PER_RUN: usize = 40;
 /// The stretches that her searches may reach between two moves: about a second's worth.
 const WORK_PER_MOVE: usize = 400_000;
 
+/// A cut takes in this many supplies whatever they cost, if no more than [`SURE_PER_MOVE`] come between two moves.
+/// So under her guarantee no walker gives up. The costliest such devil that we know makes it hold about 40 MB.
+const SURE_SUPPLIES: u32 = 1000;
+const SURE_PER_MOVE: u32 = 4;
+
+/// Whether a cut is sure to stay whole for so many turns of the devil's.
+pub(super) fn lasts(blocks: u32, turns: u32) -> bool {
+    blocks <= SURE_PER_MOVE && blocks * turns <= SURE_SUPPLIES
+}
+
 /// Which cells share a side.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Lattice {
@@ -49,8 +59,9 @@ pub(super) struct Cut {
     walker: Point,
     /// The columns west of this one are known to be wall as far north as matters.
     swept: i64,
-    /// How many runs it may store.
-    allowance: usize,
+    /// How many supplies it has taken in: in all, and since her last move.
+    supplies: u32,
+    recent_supplies: u32,
     /// The stretches that searches have reached since her last move.
     work: usize,
 }
@@ -69,17 +80,19 @@ impl Cut {
             wall,
             walker: Point::ORIGIN,
             swept: 0,
-            allowance: FIRST_ALLOWANCE,
+            supplies: 0,
+            recent_supplies: 0,
             work: 0,
         }
     }
 
     /// Makes a cell worth `amount` more to the wall.
     pub(super) fn supply(&mut self, at: Point, mut amount: i32) {
+        self.recent_supplies += 1;
         if self.is_spent() {
             return;
         }
-        self.allowance += ALLOWANCE_PER_SUPPLY;
+        self.supplies += 1;
         while amount > 0
             && let Some(route) = self.drain(at)
         {
@@ -115,6 +128,7 @@ impl Cut {
     pub(super) fn end_move(&mut self) -> bool {
         let is_whole = !self.is_spent();
         self.work = 0;
+        self.recent_supplies = 0;
         is_whole
     }
 
@@ -124,7 +138,10 @@ impl Cut {
 
     /// Whether it has run out of room or of work, and so may have missed some supply.
     fn is_spent(&self) -> bool {
-        self.runs() > self.allowance || self.work > WORK_PER_MOVE
+        if self.supplies <= SURE_SUPPLIES && self.recent_supplies <= SURE_PER_MOVE {
+            return false;
+        }
+        self.runs() > FIRST_ALLOWANCE + ALLOWANCE_PER_SUPPLY * self.supplies as usize || self.work > WORK_PER_MOVE
     }
 
     fn runs(&self) -> usize {

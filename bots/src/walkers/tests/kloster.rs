@@ -78,13 +78,19 @@ fn she_wins_under_every_kind_of_rules_that_her_label_names() {
         r#"{"rounds":500,"hits":3}"#,
         r#"{"rounds":500,"power":4,"blocks":2}"#,
         r#"{"rounds":300,"power":7,"blocks":3,"first":"angel"}"#,
-        r#"{"rounds":20,"power":100,"blocks":50}"#,
         r#"{"rounds":500,"dimensions":3}"#,
     ] {
         assert_eq!(crate::walkers::kloster::BOT.fit(&rules(text)), angel_protocol::api::Fit::Proved);
         for devil in [devils::ambush(5), devils::scatter(5, -3..6, -3..12), devils::horseshoe(1)] {
             win::<Kloster>(rules(text), devil, |_, _| {});
         }
+    }
+}
+
+#[test]
+fn she_wins_against_more_blocks_a_turn_than_her_label_names() {
+    for devil in [devils::ambush(5), devils::scatter(5, -3..6, -3..12), devils::horseshoe(1)] {
+        win::<Kloster>(rules(r#"{"rounds":20,"power":100,"blocks":50}"#), devil, |_, _| {});
     }
 }
 

@@ -1,5 +1,6 @@
 //! The walkers against devils who catch their weaker sisters, always through the real referee.
 
+mod budget;
 mod cut;
 #[path = "../../../examples/endurance/devils.rs"]
 mod devils;

@@ -15,10 +15,19 @@ use crate::walkers::pilot::{Ground, Walker};
 use crate::walkers::runner::Runner;
 use crate::walkers::wastlund::{Corner, Wastlund};
 
+/// Whether a bot's label promises a win, at least for as long as a cut is sure to last.
+fn is_promised(bot: &str, rules: &Rules) -> bool {
+    let mut spec = **rules;
+    if spec.escape.is_none() {
+        spec.rounds = spec.rounds.min(1000 / spec.blocks);
+    }
+    Bot::named(bot).unwrap().fit(&spec.try_into().unwrap()) == Fit::Proved
+}
+
 /// Every devil, and more ambushes, under rules in which the bot's label promises a win.
 fn gauntlet(bot: &str, text: &str) -> impl Iterator<Item = (Rules, Devil)> {
     let rules = rules(text);
-    assert_eq!(Bot::named(bot).unwrap().fit(&rules), Fit::Proved, "{text}");
+    assert!(is_promised(bot, &rules), "{text}");
     let devils = devils::all(0).into_iter().map(|(_, devil)| devil).chain((1..9).map(devils::ambush));
     devils.map(move |devil| (rules, devil))
 }
@@ -138,7 +147,7 @@ fn on_tiles_bowditch_plays_game_1() {
     for (power, blocks, hits) in [(4, 1, 5), (3, 1, 4), (7, 4, 16)] {
         let tiled = rules(&format!(r#"{{"power":{power},"blocks":{blocks},"rounds":400}}"#));
         let game_1 = format!(r#"{{"power":1,"angel":"orthogonal","hits":{hits},"blocks":{blocks},"rounds":400}}"#);
-        assert_eq!(Bot::named("bowditch").unwrap().fit(&tiled), Fit::Proved);
+        assert!(is_promised("bowditch", &tiled));
         let tiling = Tiling::of(&tiled);
         let as_point = |cell: Cell| point(cell.x.into(), cell.y.into());
         for devil in [devils::ambush(1), devils::ambush(2), devils::horseshoe(1), devils::scatter(1, -1..3, -1..9)] {

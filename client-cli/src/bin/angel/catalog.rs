@@ -2,7 +2,7 @@
 
 use angel_bots::Bot;
 use angel_protocol::Preset;
-use angel_protocol::api::{Bots, Fit, Presets};
+use angel_protocol::api::{Bots, Evidence, Fit, Presets};
 use anyhow::Result;
 
 use crate::options::RulesFlags;
@@ -34,15 +34,29 @@ impl ListBots {
             say!("{} ({}{level}; best seen with --preset {})", bot.name, bot.side, bot.preset);
             say!("    {}", bot.description);
             say!("    Source: {}", bot.source);
-            say!("    Proved to win: {}", bot.guarantee.as_deref().unwrap_or("under no rules"));
+            let claim = claim(bot.evidence);
+            match &bot.guarantee {
+                Some(guarantee) => say!("    It {claim}: {guarantee}"),
+                None => say!("    It has no guarantee."),
+            }
             match (bot.fit, bot.needs) {
                 (_, Some(needs)) => say!("    These rules: it declines them, and needs {needs}"),
-                (Some(Fit::Proved), _) => say!("    These rules: it is proved to win"),
+                (Some(Fit::Proved), _) => say!("    These rules: it {claim}"),
                 (Some(_), _) => say!("    These rules: it plays them, with no guarantee"),
                 (None, None) => {}
             }
         }
         Ok(())
+    }
+}
+
+/// What can be said of a bot with a guarantee, to follow the word "it".
+fn claim(evidence: Option<Evidence>) -> &'static str {
+    match evidence {
+        Some(Evidence::Proved) => "is proved to win",
+        Some(Evidence::CheckedBySearch) => "is shown by search to win",
+        Some(Evidence::Argued) => "wins by an unreviewed argument",
+        _ => "wins",
     }
 }
 
