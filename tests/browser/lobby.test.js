@@ -62,11 +62,11 @@ scenario("the form sends every rule, and is honest about the bots", async ({ ser
   tolerate(/400.*bots\?rules=/);
   const page = await visit("./");
   await page.getByText("The house bots").click();
-  await sees(page.getByRole("listitem").filter({ has: button(page, "Play kloster") }), "Proved to win");
+  await sees(page.getByRole("listitem").filter({ has: button(page, "Play kloster") }), "unreviewed argument");
   await sees(page.getByRole("listitem").filter({ has: button(page, "Play casual-devil") }), "No guarantee");
   await press(page, "Play kloster");
   const form = page.getByRole("dialog");
-  await sees(form, "Proved to win under these rules.");
+  await sees(form, "Wins by an unreviewed argument under these rules.");
   await form.getByLabel("Game").selectOption("king");
   await sees(form, "It cannot play these rules");
   await form.getByLabel("Game").selectOption("siege");

@@ -92,7 +92,7 @@ mainFlow("the analysis shows where a match was lost, and another try starts ther
   const again = await server.get(`matches/${await matchOf(page, match)}`);
   assert.deepEqual([again.given, again.moves], [ply, TRAPPED.moves.slice(0, ply)]);
   await headline(page, "Your turn");
-  await sees(page, "No guarantee: its proof starts from the empty board.");
+  await sees(page, "No guarantee: it has one only from the empty board.");
 });
 
 scenario("a match past 10,000 plies loads in pages, and plays on from a linked ply", async ({ server, visit }) => {

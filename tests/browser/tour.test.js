@@ -4,6 +4,13 @@ import { mainFlow, scenario } from "./harness.js";
 import { atPly, button, headline, matchOf, press, sees, type } from "./steps.js";
 
 const stops = CHAPTERS.flatMap(({ stops }) => stops);
+/** What a stop may say, for each way in which its bot is known to win. */
+const STANDINGS = {
+  proved: /^Proved$/,
+  checked_by_search: /checked by search/,
+  argued: /argued/i,
+  none: /^(Shown by one match|Open problem)$/,
+};
 
 scenario(
   "every stop of the tour can be played, and claims a proof only where the bot has one",
@@ -12,7 +19,8 @@ scenario(
       const { bots } = await server.get(`bots?rules=${preset}`);
       const fit = (name) => bots.find((bot) => bot.name === name)?.fit;
       for (const name of [beat, watch[0], watch[1]]) assert.match(fit(name), /proved|plays/, `${id}: ${name}`);
-      assert.equal(fit(beat) === "proved", standing.startsWith("Proved"), id);
+      const evidence = fit(beat) === "proved" ? bots.find(({ name }) => name === beat).evidence : "none";
+      assert.match(standing, STANDINGS[evidence], id);
     }
     const toured = stops.flatMap(({ beat, watch }) => [beat, ...watch]);
     for (const { name, sketches } of (await server.get("bots")).bots)
@@ -21,7 +29,7 @@ scenario(
     const page = await visit("tour");
     await press(page.locator("#kloster"), "Try to beat it");
     await matchOf(page);
-    await sees(page, "Proved to win under these rules.");
+    await sees(page, "Wins by an unreviewed argument under these rules.");
     const { caption, layers } = await server.get(`matches/${await matchOf(page)}/reasoning?side=angel&ply=0`);
     await sees(page, caption);
     await sees(page, layers[0].label);
@@ -37,6 +45,23 @@ scenario(
     await sees(page, "No guarantee");
   },
 );
+
+scenario("the encores show the far wall's reasoning, and a road round a plate", async ({ server, visit }) => {
+  const page = await visit("tour");
+  await press(page, "Watch one block a turn do it");
+  await sees(page, "this traps any such angel within 10932 rounds");
+  await sees(page, "Shown by search to win under these rules.");
+  await sees(page, "The wall that she can still reach");
+
+  await page.goto(`${server.url}tour`);
+  await press(page, "Watch her steer round a plate");
+  const match = await matchOf(page);
+  await headline(page, "The angel wins");
+  const { moves } = await server.get(`matches/${match}`);
+  const afterMove = (round) => moves[4 * round - 1];
+  assert.deepEqual(afterMove(68), [0, 476, 0]);
+  assert.ok(afterMove(102)[0] >= 4, `${afterMove(102)}`);
+});
 
 mainFlow("the tour leads on from a match, remembers, and leaves no trail of losses", async ({ server, visit }) => {
   const ada = await server.player({ name: "ada" });

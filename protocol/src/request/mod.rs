@@ -259,7 +259,7 @@ pub struct Exhibition {
     pub angel: String,
     /// The devil's name, without `house:`.
     pub devil: String,
-    /// The wait before each ply, from 10 to 10,000; by default 600. It is charged to nobody.
+    /// The wait before each ply, from 1 to 10,000; by default 600. It is charged to nobody.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub pace_ms: Option<u32>,
 }

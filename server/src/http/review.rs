@@ -13,8 +13,8 @@ use super::study::{JSON, Moment, Study, Subject, allow_advice, encode};
 use super::{Answer, Route, Routes};
 use crate::matches;
 
-/// A bot that is asked about a ply first goes through all the earlier ones.
-const MAX_BOT_PLIES: u32 = 20_000;
+/// A bot that is asked about a ply first goes through all the earlier ones. The longest preset fits in this.
+const MAX_BOT_PLIES: u32 = 25_000;
 
 pub(super) fn routes(api: &mut Routes) {
     api.add(Route::get("/matches/{id}/analysis", "The analysis of a match").answers::<Analysis>(), analyze);

@@ -264,8 +264,8 @@ impl Matches {
 
     fn seat_exhibition(&self, draft: &mut Draft, exhibition: Exhibition) -> Result<(), Refusal> {
         draft.terms.pace_ms = exhibition.pace_ms.unwrap_or(DEFAULT_PACE_MS);
-        if !(10..=10_000).contains(&draft.terms.pace_ms) {
-            return Err(Code::BadMessage.because("exhibition.pace_ms must be from 10 to 10000"));
+        if !(1..=10_000).contains(&draft.terms.pace_ms) {
+            return Err(Code::BadMessage.because("exhibition.pace_ms must be from 1 to 10000"));
         }
         for (side, name) in [(Side::Angel, exhibition.angel), (Side::Devil, exhibition.devil)] {
             draft.summary.players[side] = Some(self.house_player(house_bot(&name)?, side, &draft.summary.rules)?);

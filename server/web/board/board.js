@@ -139,7 +139,7 @@ export class Board {
     this.#seat = seat;
     this.#tool = tool;
     if (isNew && keepsUp) this.#setLayer(this.#homeLayer(scene.position));
-    this.#viewport.show(scene);
+    this.#viewport.show({ ...scene, isWatched: !seat });
     this.#sync();
   }
 

@@ -15,6 +15,7 @@ import { drawAngel, drawBlocks, drawGhost, drawReach, drawStrikes, drawTrail } f
  * @property {Side | null} mover The viewer's side, while a move is the viewer's to choose.
  * @property {Layer[]} layers
  * @property {Cell[]} [subject] What the board shows when left to itself, in place of its own choice.
+ * @property {boolean} [isWatched] Whether the viewer has no seat in a match under way.
  * @property {Cell | null} [intent] The cell that the mover is about to play.
  * @property {Cell | null} [sent] The cell that the mover has played, until the server has answered.
  * @property {Cell | null} [cursor]

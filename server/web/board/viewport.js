@@ -1,6 +1,7 @@
 // The living canvas: it keeps the camera on the action, glides, and draws a frame whenever one is needed.
 
 import { h } from "../lib/dom.js";
+import { barrierCorners } from "./barrier.js";
 import { Camera, clamp } from "./camera.js";
 import { drawAxes } from "./ground.js";
 import { drawCoordinates, drawMarkers, MARKER_RADIUS } from "./margins.js";
@@ -19,6 +20,8 @@ const [CRAMPED, COMFORTABLE, ROOMY] = [10, 26, 56];
 const [RECENT, WIDEST] = [24, 46];
 /** The cells beyond her reach that stay in sight, for the devil to build on. */
 const ELBOW_ROOM = 5;
+/** It closes in on a shrinking barrier whenever that makes the cells this much larger. */
+const ZOOM_STEP = 1.5;
 const stillness = matchMedia("(prefers-reduced-motion: reduce)");
 
 /** How far a glide has come, from 0 to 1. @param {number} since */
@@ -129,6 +132,7 @@ export class Viewport {
   /**
    * What the board shows when left to itself: the arena, or else
    * the angel's surroundings, and as much of the devil's recent work and of a bot's plan as fits beside them.
+   * A barrier against a fool is shown whole, however far away it is.
    */
   #subject() {
     const { camera } = this;
@@ -137,6 +141,8 @@ export class Viewport {
     const whole = this.scene.subject ?? this.#arena();
     if (whole) return whole;
     const cells = [-1, 1].map((sign) => angel.map((value, axis) => value + sign * (timeline.reach[axis] + ELBOW_ROOM)));
+    const barrier = barrierCorners(this.scene);
+    if (barrier.length > 0) return [...cells, ...barrier];
     const recent = timeline.moves.slice(Math.max(0, ply - RECENT), ply).filter((cell) => position.hits(cell) > 0);
     const planned = layers.flatMap(({ role, boxes }) => (role === "avoided" ? [] : boxes.slice(0, RECENT).flat()));
     const smallest = Math.max(CRAMPED, Math.min(camera.width, camera.height) / WIDEST);
@@ -158,6 +164,8 @@ export class Viewport {
     const { angel, timeline } = this.scene.position;
     if (camera.width === 0) return;
     if (this.#untouched) {
+      const hasShrunk = barrierCorners(this.scene).length > 0 && this.#home().scale > ZOOM_STEP * camera.scale;
+      if (hasShrunk) return this.#glideTo(this.#home());
       if (this.#subject().every((cell) => camera.shows(cell))) return;
       // Zooming only ever outwards keeps the board from breathing in and out.
       const home = this.#home();

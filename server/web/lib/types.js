@@ -85,6 +85,7 @@
  * @property {string} description
  * @property {string} source
  * @property {string | null} guarantee
+ * @property {string} [evidence] How the guarantee is known.
  * @property {string} preset
  * @property {boolean} sketches
  * @property {number | null} [level]

@@ -8,6 +8,7 @@ import { inbox } from "../lib/inbox.js";
 import { gameFor, levelReached, levelText, MASTER, opponentAt } from "../lib/ladder.js";
 import { socket } from "../lib/socket.js";
 import { challengeTerms, otherSide, SIDES } from "../lib/words.js";
+import { claimText } from "../ui/bot-picker.js";
 import { icon } from "../ui/icons.js";
 import { emblem, matchItem, playerLink } from "../ui/match-list.js";
 import { challengeButtons } from "../ui/match-notices.js";
@@ -222,7 +223,7 @@ function botCard(bot) {
     { class: "card stack tight" },
     h("div", { class: "row" }, emblem(side), h("h3", {}, name), challengeButton(bot, "Play")),
     h("p", {}, description),
-    h("p", {}, guarantee ? [h("strong", {}, "Proved to win: "), guarantee] : h("strong", {}, "No guarantee.")),
+    h("p", {}, guarantee ? [h("strong", {}, `${claimText(bot)}: `), guarantee] : h("strong", {}, "No guarantee.")),
     h("p", { class: "muted" }, source),
   );
 }

@@ -12,7 +12,7 @@ import { recordFeat, stopOf } from "./progress.js";
 
 /** Under this key the browser remembers the match that the tour started last. */
 const LATEST = "tour-match";
-const ENCORE_PACE_MS = 10;
+const ENCORE_PACE_MS = 1;
 
 /** The match that the player has left unfinished at a stop. @param {Stop} stop */
 export function unfinishedAt(stop) {
@@ -27,7 +27,7 @@ export function play(stop) {
 
 /**
  * @param {Stop} stop
- * @param {Stop["encore"]} [encore] It is played back from its start.
+ * @param {Stop["encore"]} [encore]
  */
 export function watch(stop, encore) {
   const [angel, devil, pace_ms] = stop.watch;
@@ -41,7 +41,7 @@ export function watch(stop, encore) {
     remember(exhibitionKey, match);
     recordFeat(stop, "watched");
   }
-  return start(terms, onAnswer, encore ? "?ply=0&autoplay" : "");
+  return start(terms, onAnswer, encore?.opening ? "?ply=0&autoplay" : "");
 }
 
 /**

@@ -14,7 +14,8 @@
  * @property {string} [longer] The preset to watch, if that one would be tedious to play.
  * @property {string} beat The house bot to try to beat.
  * @property {[angel: string, devil: string, pace_ms: number]} watch
- * @property {{ label: string, preset: string, opening: Cell[] }} [encore] A prepared match between the same bots.
+ * @property {{ label: string, preset: string, opening?: Cell[] }} [encore] A second match between the same bots,
+ *   played as fast as they can. One with an opening is then played back from its start.
  */
 
 /** A dead end, a door shut behind the runner, and the squeeze. The next block traps her. */
@@ -22,6 +23,13 @@ const RUNNERS_END = `1,14 0,2 1,15 0,4 1,16 0,6 1,17 0,8 1,18 0,10 1,19 0,12 1,2
   0,18 2,15 0,16 2,16 0,18 2,17 0,16 2,18 0,18 2,19 0,16 2,20 0,18 2,21 0,16 -1,13 0,18 -1,14 0,16 -1,15 0,18 -1,16 0,16
   -1,17 0,18 -1,18 0,16 -1,19 0,18 -1,20 0,16 -1,21 0,18 -2,13 0,16 -2,14 0,18 -2,15 0,16 -2,16 0,18 -2,17 0,16 -2,18 0,18
   -2,19 0,16 -2,20 0,18 -2,21 0,16 0,13 0,18 1,13 0,16 0,21 0,18 1,21 0,16 0,15 0,18 0,16 0,19 0,17 0,18`;
+
+/** While the angel flies 68 moves due north, the devil lays a plate just past the end of her road's third leg. */
+const PLATE = Array.from({ length: 68 }, (_, round) => {
+  const blocks = [0, 1, 2].map((nth) => 3 * round + nth);
+  const cells = blocks.map((n) => [(n % 6) - 3, 718 + (Math.floor(n / 6) % 7), Math.floor(n / 42) - 2]);
+  return [...cells, [0, 7 * (round + 1), 0]];
+}).flat();
 
 /** @type {{ title: string, stops: Stop[] }[]} */
 export const CHAPTERS = [
@@ -60,37 +68,40 @@ export const CHAPTERS = [
         title: "A faster fool, a thicker wall",
         credit: "Conway, 1996",
         standing: "Proved; this size checked by search",
-        text: `The same plan works against any power, with a wall too thick to jump. But it must stand very far off:
-          against power 2 and one block a turn, farther than any match can go. Four blocks a turn bring it within sight.`,
-        picture: "#+###+#+# +#+###+#+ ~~~~~~~~~ ..~~~~~.. ....A.... ......... .........",
-        preset: "thick-wall",
-        beat: "wall",
-        watch: ["sharp-angel", "wall", 150],
+        text: `The same plan works against any power, with a wall too thick to jump. The devil builds it in stages, each
+          of which adds a share of one row, and always starts straight ahead of her. Against power 2, three blocks a
+          turn put the wall 30 rows off. With only one, he still traps her, 10,932 rows from her start.`,
+        picture: "+#+#+#+#+ ######### .~~~~~~~. ...~~~... ....A.... ......... .........",
+        preset: "fool-trapped",
+        beat: "conway",
+        watch: ["sharp-angel", "conway", 200],
+        encore: { label: "Watch one block a turn do it", preset: "far-wall" },
       },
       {
         id: "lax-fool",
         title: "The fool who never turns south",
         credit: "Conway, 1996",
-        standing: "Proved",
-        text: `Let her also slide sideways, and she still loses: the devil can fence off each row until she has to go north
-          after all. Conway's way takes far more moves than a match may have, so here she is a king, and
-          Berlekamp's ring holds her.`,
-        picture: "......... ..#.#.#.. ......... ......... .#..A..#. ~~~~~~~~~ ~~~~~~~~~",
-        preset: "lax-fool-caught",
-        beat: "berlekamp",
-        watch: ["sharp-angel", "berlekamp", 400],
+        standing: "Proved; this size checked by search",
+        text: `Let her also slide sideways, and she still loses. The devil answers each slide with a fence on her row,
+          first ahead of her and then behind, until she has to go north after all. Each step north gives him a block
+          for his wall, 27 rows off.`,
+        picture: "#+++#+++# ......... ......... ......... ..#.A#... ~~~~~~~~~ ~~~~~~~~~",
+        preset: "lax-fool-trapped",
+        beat: "conway",
+        watch: ["sharp-angel", "conway", 300],
       },
       {
         id: "outward",
         title: "The fool who never turns back",
         credit: "Conway, 1996",
-        standing: "Proved",
-        text: `An angel who must always get farther from her start loses too, at any power. The lesson is that a winning
-          angel has to be ready to retreat. Here she is a king again, and cannot back out of the ring's corners.`,
-        picture: "....#.#.# ......... ........# ~~~..A... ~~~~~...# ~~~~~~... ~~~~~~...",
-        preset: "outward-caught",
-        beat: "berlekamp",
-        watch: ["sharp-angel", "berlekamp", 400],
+        standing: "Proved; this size checked by search",
+        text: `An angel who must always get farther from her start loses too, at any power. Our devil bends the wall into
+          a ring, with no side that she could slide along, so the arc that she can reach keeps shrinking. The lesson is
+          that a winning angel has to be ready to retreat.`,
+        picture: "..+#+#... ......#+. .......#. ~~~..A.+# ~~~~~...+ ~~~~~~..# ~~~~~~...",
+        preset: "outward-trapped",
+        beat: "conway",
+        watch: ["sharp-angel", "conway", 400],
       },
       {
         id: "big-horseshoe",
@@ -146,7 +157,7 @@ export const CHAPTERS = [
         id: "kloster",
         title: "Power 2 is never trapped",
         credit: "Kloster, 2007",
-        standing: "Proved",
+        standing: "The theorem proved; this bot argued",
         text: `This is the answer to Conway's question, as a strategy that you can sit down against. She gives up the
           western half of the board and walks north along its border. Whenever some blocks are worth the detour, two
           steps for each, she gives up the ground around them too. Every trap is on the far side of the border before
@@ -160,7 +171,7 @@ export const CHAPTERS = [
         id: "phantom",
         title: "Single steps, slow blocks",
         credit: "Bowditch, 2007",
-        standing: "Proved",
+        standing: "The theorem proved; this bot argued",
         text: `Bowditch changed the game: she takes single steps along the axes, and a cell needs five hits to be blocked.
           If the devil also spares her trail, she need only follow the wall into each dead end and out again. A block
           costs him five turns and her at most four steps.`,
@@ -173,7 +184,7 @@ export const CHAPTERS = [
         id: "bowditch",
         title: "Skipping the dead ends",
         credit: "Bowditch, 2007",
-        standing: "Proved",
+        standing: "The theorem proved; this bot argued",
         text: `A devil who may hit her trail would shut that walker in. So this angel works out which dead ends he could
           close, and walks past them as if they were wall already. Ours finds them by a minimum cut, where the paper
           searches.`,
@@ -186,7 +197,7 @@ export const CHAPTERS = [
         id: "power-4",
         title: "From five hits to power 4",
         credit: "Bowditch, 2007",
-        standing: "Proved",
+        standing: "The theorem proved; this bot argued",
         text: `Crosses of five cells tile the board. Take each cross for one cell that needs five hits, and a step to the
           next cross is a jump of at most 4. The same angel now wins the ordinary game.`,
         picture: "...~..... ..~#~.... ...~+.... ...+A+... ....+.#.. ......... .........",
@@ -198,7 +209,7 @@ export const CHAPTERS = [
         id: "wastlund",
         title: "Less than power 2 is enough",
         credit: "Wästlund, 2008",
-        standing: "Proved",
+        standing: "The theorem proved; this bot argued",
         text: `This angel jumps two cells north or south but only one sideways: 14 moves, where the king has 8 and
           power 2 has 24. Read as triangles, the cells still let her outrun the devil along a wall. The result is
           Wästlund's; the strategy that our bot plays is our own.`,
@@ -214,22 +225,24 @@ export const CHAPTERS = [
     stops: [
       {
         id: "guardians",
-        title: "Boxes within boxes",
-        credit: "Kutz, 2005",
-        standing: "The method, without the proof",
-        text: `Space fell before the plane did. Kutz cut it into cubes, grouped those into boxes, and so on upwards, and
-          had an angel of power 13 steer round whatever holds too many blocks. Gács later won the plane in this manner,
-          with a power far beyond what a match allows. Our bot steers like Kutz's but lacks part of his proof.`,
-        picture: "~#~+++... #~#+++.#. ~##+++... ...+++... ...+A+... .#.+++... .........",
-        preset: "guardians",
+        title: "A road inside a highway",
+        credit: "After Kutz, 2005",
+        standing: "The theorem proved; this bot argued",
+        text: `Space fell before the plane did, to guardians on every scale who each keep the way clear for the one below.
+          Ours steer a wide highway and a narrow road inside it, always to a junction from which most ways on hold few
+          blocks. So at power 13 she has a free cell in any match, even against three blocks a turn. Gács later won the
+          plane in this manner, with a power far beyond what a match allows.`,
+        picture: ".####+++. .####+++. ....+++.. ....+++.. ...+A+... .#.+++... ...+++...",
+        preset: "highway",
         beat: "guardians",
-        watch: ["guardians", "sharp-devil", 600],
+        watch: ["guardians", "sharp-devil", 100],
+        encore: { label: "Watch her steer round a plate", preset: "highway", opening: PLATE },
       },
       {
         id: "space",
         title: "One plane is room enough",
         credit: "After Kloster, 2007",
-        standing: "Proved",
+        standing: "The theorem proved; this bot argued",
         text: `Once the plane was won, so was space, and at power 2: she stays in one layer and ignores every block above
           and below. The controls under the board step through the layers, and cut along any axis.`,
         picture: "~~....... ~~~#..... ~~##..... ~~..A.... ~~....... ~~....... ~~.......",
@@ -241,7 +254,7 @@ export const CHAPTERS = [
         id: "one-plane",
         title: "A wall across her way",
         credit: "After Bollobás and Leader, 2006",
-        standing: "Proved for this many moves",
+        standing: "Argued for this many moves",
         text: `In space even a fool has a chance. She flies one layer north on each move, and the devil builds in a
           single plane across her way. Conway's wall now has to cover an area where it covered a line, and he cannot
           keep up. Pick a layer well ahead of her, and try.`,
@@ -254,10 +267,10 @@ export const CHAPTERS = [
         id: "two-planes",
         title: "Two walls",
         credit: "After Bollobás and Leader, 2006",
-        standing: "Proved for this many moves",
+        standing: "Argued for this many moves",
         text: `A second plane lets him steer her with one wall towards the other, and still she is known to last for
-          ever. Our bot picks the cell from
-          which a random flight would meet the fewest blocks, which is proved to see her through this match.`,
+          ever. Our bot picks the cell from which a random flight would meet the fewest blocks, which sees her through
+          this match.`,
         picture: "......... ##.###.#. ......... .#.##.... ....A.... ......... .........",
         preset: "two-planes",
         beat: "planes",

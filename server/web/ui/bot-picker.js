@@ -6,16 +6,26 @@ import { otherSide } from "../lib/words.js";
 
 /** @import { Bot, Side } from "../lib/types.js" */
 
+/** How a guarantee is known, as the start of a sentence. @type {Record<string, string>} */
+const CLAIMS = {
+  proved: "Proved to win",
+  checked_by_search: "Shown by search to win",
+  argued: "Wins by an unreviewed argument",
+};
+
+/** @param {Bot} bot It has a guarantee. */
+export const claimText = ({ evidence }) => CLAIMS[evidence ?? ""] ?? "Wins";
+
 /**
  * What a bot can promise under the rules that it was asked about.
  * @param {Bot} bot
- * @param {boolean} fromOpening A proof starts from the empty board.
+ * @param {boolean} fromOpening A guarantee starts from the empty board.
  */
-export function promiseText({ fit, needs, guarantee }, fromOpening) {
+export function promiseText(bot, fromOpening) {
+  const { fit, needs, guarantee } = bot;
   if (fit === "declines") return `It cannot play these rules: it needs ${needs}.`;
-  if (fit !== "proved")
-    return guarantee ? "No guarantee: its proof does not cover these rules." : "It plays with no guarantee.";
-  return fromOpening ? "No guarantee: its proof starts from the empty board." : "Proved to win under these rules.";
+  if (fit !== "proved") return guarantee ? "No guarantee under these rules." : "It plays with no guarantee.";
+  return fromOpening ? "No guarantee: it has one only from the empty board." : `${claimText(bot)} under these rules.`;
 }
 
 /** Bots as the options of a select, in groups. Those that decline the rules come last. @param {Bot[]} bots */

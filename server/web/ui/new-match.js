@@ -140,6 +140,7 @@ export async function openExhibition() {
       ["1500", "Slow"],
       ["600", "Easy"],
       ["100", "Fast"],
+      ["1", "Flat out"],
     ],
     "600",
   );

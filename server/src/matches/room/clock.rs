@@ -13,6 +13,8 @@ use crate::time::Now;
 pub(crate) const GRACE: Duration = Duration::from_secs(30);
 /// An exhibition with no more than this left to play goes on to its end, watched or not.
 const UNWATCHED_PLIES: u32 = 1000;
+/// A longer one that nobody watches plays no faster than this while it waits to be stopped.
+const UNWATCHED_PACE: Duration = Duration::from_millis(10);
 
 impl Room {
     /// The uptime at which [`Room::wake`] next has work to do. It has none while storage is down.
@@ -100,6 +102,12 @@ impl Room {
         } else {
             self.unwatched_until.get_or_insert(now.uptime + GRACE);
         }
+    }
+
+    /// The wait before a house bot's ply.
+    pub(super) fn pace(&self) -> Duration {
+        let pace = Duration::from_millis(self.terms.pace_ms.into());
+        if self.unwatched_until.is_some() { pace.max(UNWATCHED_PACE) } else { pace }
     }
 
     pub(crate) fn is_exhibition(&self) -> bool {

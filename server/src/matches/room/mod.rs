@@ -243,8 +243,7 @@ impl Room {
 
     fn ask_house(&mut self, now: Now) {
         if self.game.turn().is_some_and(|side| self.is_house(side)) {
-            let pace = Duration::from_millis(self.terms.pace_ms.into());
-            self.effects.push_back(Effect::AskHouse { earliest: now.uptime + pace });
+            self.effects.push_back(Effect::AskHouse { earliest: now.uptime + self.pace() });
         }
     }
 

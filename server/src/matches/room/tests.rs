@@ -241,6 +241,16 @@ fn a_long_exhibition_stops_once_nobody_has_watched_it_for_a_while() {
 }
 
 #[test]
+fn a_long_exhibition_runs_flat_out_only_while_it_is_watched() {
+    let terms = Terms { pace_ms: 1, ..Terms::default() };
+    let mut room = room_of("far-wall".parse().unwrap(), "house:sharp-angel", "house:conway", terms);
+    room.set_watched(false, now(0));
+    assert_eq!(room.pace(), ms(10));
+    room.set_watched(true, now(1));
+    assert_eq!(room.pace(), ms(1));
+}
+
+#[test]
 fn a_player_whose_node_is_silent_is_charged_only_until_it_was_last_heard() {
     let mut room = under_way();
     room.wait_for(DEVIL, ms(9000), now(9900));
