@@ -8,7 +8,7 @@ import { chromium, firefox } from "playwright-core";
 export const IS_FIREFOX = process.env.ANGEL_TEST_BROWSER === "firefox";
 
 /** A name that is not localhost makes a page insecure, as it is on a LAN. */
-const LAN_NAME = "angel.test";
+export const LAN_NAME = "angel.test";
 
 /** Firefox talks to the test's server and to nobody else. Playwright's own profile switches off the rest. */
 const FIREFOX_PREFERENCES = {

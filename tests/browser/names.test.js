@@ -1,7 +1,9 @@
 // A name that lasts: passwords, devices, secret links, and a computer that several people share.
 
 import assert from "node:assert/strict";
-import { mainFlow, scenario } from "./harness.js";
+import { LAN_NAME } from "./browsers.js";
+import { mainFlow, phone, scenario } from "./harness.js";
+import { inspect } from "./looks.js";
 import { button, matchOf, press, sees } from "./steps.js";
 
 const PASSWORD = "flies north";
@@ -51,6 +53,40 @@ mainFlow("a password brings a name to another device, which can be ended", async
   assert.ok(!(await laptop.evaluate(() => JSON.stringify(localStorage))).includes(ada.token));
   const answer = await fetch(`${server.url}api/v1/account`, { headers: { authorization: `Bearer ${ada.token}` } });
   assert.equal(answer.status, 401);
+});
+
+scenario("passwords work over plain HTTP on a LAN, and their dialogs fit a small phone", async ({ server, visit }) => {
+  const url = server.url.replace("127.0.0.1", LAN_NAME);
+  const [first, second] = [await visit(url, phone(320, 568)), await visit(url, phone(320, 568))];
+  assert.equal(await first.evaluate(() => isSecureContext), false);
+  const faults = [];
+  async function look(page, name, text) {
+    await sees(page, text);
+    faults.push(...(await inspect(page, `lan-${name}`, "light")));
+  }
+
+  await press(first, "Take a name");
+  await submit(first, "Save", { Name: "ada" });
+  await press(first, "ada");
+  await look(first, "account", "This browser gives no notifications here.");
+  await press(first, "Set a password");
+  await look(first, "password", "not encrypted");
+  await submit(first, "Save the password", { "New password": PASSWORD });
+  await sees(first, "Your password is saved.");
+
+  await press(second, "Take a name");
+  await submit(second, "Save", { Name: "ada" });
+  await look(second, "taken", "is taken");
+  await press(second, "It is mine: sign in");
+  await submit(second, "Sign in", { Password: PASSWORD });
+  await sees(second, "You are signed in as ada.");
+  await press(second, "ada");
+  await press(second, "Devices");
+  await look(second, "devices", "This one");
+  await second.getByRole("button", { name: /^End / }).click();
+  await press(first, "Menu");
+  await look(first, "signed-out", "You are signed out");
+  assert.deepEqual(faults, []);
 });
 
 scenario("a server on an empty database costs nobody their player", async ({ server, visit, tolerate }) => {

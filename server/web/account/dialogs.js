@@ -63,7 +63,7 @@ function openProfile(profile) {
       !has_password && h("p", { class: "note" }, reminder),
       h(
         "div",
-        { class: "row" },
+        { class: "row filled" },
         onward(has_password ? "Change your password" : "Set a password", () => openPassword(profile)),
         onward("Devices", openDevices),
         !name_locked && onward("Change your name", () => openRename(player.name)),
@@ -140,9 +140,10 @@ function earlierPlayers() {
 export function reportDisowning() {
   socket.on("welcome", () => dismiss("disowned"));
   socket.on("disowned", (refusal) => {
+    dismiss("account");
     if (refusal.code !== "bad_token") return notify("disowned", `You are signed out. ${faultText(refusal)}`);
-    const text = `You are signed out: this server does not know ${lastName()} on this device, which keeps the key
-      in case it does again.`;
+    const text = `You are signed out: this server does not know ${lastName()} on this device. If that is a fault
+      of the server's, you are back as soon as it is mended.`;
     const [earlier] = earlierKeys();
     notify(
       "disowned",
