@@ -190,3 +190,25 @@ scenario("the analysis board and its editor are accessible and fit the screen", 
   }
   assert.deepEqual(faults, []);
 });
+
+scenario("by keyboard, other rules are chosen and both sides moved, and a friend is challenged", async (t) => {
+  const { server, visit } = t;
+  const friend = await visit("", { as: await server.player({ name: "bob" }) });
+  const page = await visit("board");
+  await press(page, "Set up");
+  await page.getByLabel("Game").selectOption("one-plane");
+  await page.getByLabel("Layer", { exact: true }).waitFor();
+  await choose(page, [0, 1, 0]);
+  await press(page, "Done");
+  await headline(page, "Devil to move");
+  for (const key of ["ArrowUp", "ArrowRight", "Enter"]) await page.keyboard.press(key);
+  await headline(page, "Angel to move");
+  for (const key of ["Escape", "ArrowLeft"]) await page.keyboard.press(key);
+  await headline(page, "Devil to move");
+
+  await press(page, "Play from here");
+  await page.getByLabel("By name").check();
+  await page.getByLabel("Player's name").fill("bob");
+  await page.keyboard.press("Enter");
+  await sees(friend, "from a set-up");
+});

@@ -1,6 +1,6 @@
 // What the referee and the solver say of the position on the board. The answers come one by one, and are kept by node.
 
-import { faultText, get } from "../lib/api.js";
+import { call, faultText } from "../lib/api.js";
 import { h, update } from "../lib/dom.js";
 import { recall, remember } from "../lib/storage.js";
 import { capital, count, otherSide } from "../lib/words.js";
@@ -35,10 +35,13 @@ export function verdict(study, onChange, signal) {
   const known = new WeakMap();
   const toggle = h("input", { type: "checkbox", checked: recall("solver") !== "off", onchange: switchSolver });
   const [headline, words, key] = [h("h1"), h("p", { "aria-live": "polite" }), h("div", { class: "key" })];
-  let isAsking = false;
+  /** The question under way. The server stops working on one that is given up. @type {{ node: Node, giveUp: AbortController } | null} */
+  let asking = null;
+  signal.addEventListener("abort", () => asking?.giveUp.abort());
 
   function switchSolver() {
     remember("solver", toggle.checked ? null : "off");
+    asking?.giveUp.abort();
     onChange();
   }
 
@@ -52,7 +55,7 @@ export function verdict(study, onChange, signal) {
     const found = findings();
     const plies = pliesTo(study.current);
     const solve = (/** @type {Cell[]} */ line, extras = {}) =>
-      get("solution", { ...positionQuery(study, line), ...extras });
+      call("GET", "solution", { query: { ...positionQuery(study, line), ...extras }, signal: asking?.giveUp.signal });
     if (found.fault) return null;
     if (found.outcome === undefined) return async () => (found.outcome = (await judge(study, plies)).outcome);
     if (found.outcome || !toggle.checked) return null;
@@ -67,12 +70,16 @@ export function verdict(study, onChange, signal) {
   }
 
   async function ask() {
-    isAsking = true;
+    const giveUp = new AbortController();
+    const [found, question] = [findings(), nextQuestion()];
+    asking = { node: study.current, giveUp };
     await new Promise((resolve) => setTimeout(resolve, REST_MS));
-    const found = findings();
-    const question = signal.aborted ? null : nextQuestion();
-    await question?.().catch((error) => (found.fault = faultText(error)));
-    isAsking = false;
+    try {
+      if (!giveUp.signal.aborted) await question?.();
+    } catch (error) {
+      if (!giveUp.signal.aborted) found.fault = faultText(error);
+    }
+    asking = null;
     if (!signal.aborted) onChange();
   }
 
@@ -82,27 +89,30 @@ export function verdict(study, onChange, signal) {
   }
 
   function layers() {
-    const { moves } = findings();
-    if (!toggle.checked || !moves) return [];
+    const { solution, moves } = findings();
     const { turn } = study.position;
+    // Where every block loses, crosses on some would suggest that the others do not.
+    const isHopeless = turn === "devil" && solution?.winner === "angel";
+    if (!toggle.checked || !moves || isHopeless) return [];
     const cells = (/** @type {Side} */ side) => moves.each.filter(({ winner }) => winner === side).map(({ at }) => at);
     return [cellLayer("wins", "Wins", cells(turn)), cellLayer("loses", "Loses", cells(otherSide(turn)))];
   }
 
   function draw() {
-    const { outcome, solution, moves, fault } = findings();
+    const { outcome, solution, fault } = findings();
     const { turn, roundsLeft } = study.position;
-    if (!isAsking && nextQuestion()) ask();
-    update(headline, outcome ? endText(outcome) : `${capital(turn)} to move · ${count(roundsLeft, "round")} left`);
+    if (asking && asking.node !== study.current) asking.giveUp.abort();
+    if (!asking && nextQuestion()) ask();
+    const left = h("small", { class: "muted" }, ` ${count(roundsLeft, "round")} left`);
+    update(headline, outcome ? endText(outcome) : [`${capital(turn)} to move`, left]);
     if (fault) {
       const again = h("button", { type: "button", class: "quiet", onclick: retry }, "Try again");
       update(words, h("span", { class: "fault" }, fault), again);
     } else if (outcome || !toggle.checked) {
       update(words);
     } else {
-      const rest = moves?.others === "devil" ? " Unmarked blocks win." : " Unmarked blocks lose.";
       const answer = solution ? solutionText(solution, roundsLeft) : h("span", { class: "muted" }, "Solving…");
-      update(words, answer, moves?.others && solution?.winner !== "angel" && rest);
+      update(words, answer, turn === "devil" && blocksText(findings()));
     }
     update(key, legend(layers()));
   }
@@ -138,4 +148,10 @@ function solutionText({ winner, rounds, for_ever, uncovered }, roundsLeft) {
   const within = `within ${count(Math.min(rounds ?? roundsLeft, roundsLeft), "move")}`;
   const how = winner === "angel" ? `, ${within}.` : for_ever ? ", however many rounds she has." : ".";
   return [h("strong", { class: winner }, `The ${winner} wins`), how];
+}
+
+/** What the board cannot show of the devil's endless choice. @param {Findings} findings */
+function blocksText({ solution, moves }) {
+  if (solution?.winner === "angel") return " Every block loses.";
+  return moves?.others && ` Unmarked blocks ${moves.others === "devil" ? "win" : "lose"}.`;
 }

@@ -43,6 +43,7 @@ export async function workbench(main, study, { signal, edit, openFile, onDraw })
   );
   const comment = h("textarea", { rows: 2, maxlength: MOST.comment });
   const byline = h("p", { class: "byline muted" });
+  const hint = h("p", { class: "muted" }, "Choose a cell on the board. You move for both sides.");
   const takeBack = h("button", { type: "button", class: "quiet", onclick: remove }, "Take back");
   const promote = h("button", { type: "button", class: "quiet", onclick: makeMain }, "Make main line");
   const startMatch = actionButton("Play from here", playFromHere);
@@ -98,6 +99,7 @@ export async function workbench(main, study, { signal, edit, openFile, onDraw })
     board.show({ position, mover, layers }, null, isMarking ? "Mark" : null);
     for (const part of [news, stepper, tree, advice]) part.draw();
     if (comment.value !== current.comment) comment.value = current.comment;
+    hint.hidden = study.root.children.length > 0;
     takeBack.disabled = !current.parent;
     promote.hidden = study.isOnMainLine;
     startMatch.disabled = news.isOver();
@@ -128,6 +130,7 @@ export async function workbench(main, study, { signal, edit, openFile, onDraw })
       "div",
       { class: "details" },
       h("section", { class: "row toolbar", "aria-label": "The study" }, actions),
+      hint,
       tree.element,
       h("div", { class: "row line-actions" }, takeBack, promote),
       field("Comment on this position", comment),

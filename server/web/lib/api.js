@@ -92,7 +92,7 @@ export function apiUrl(route, query = {}) {
  * Any request. It throws a Refusal.
  * @param {string} method
  * @param {string} route
- * @param {{ query?: Query, body?: unknown, token?: string | null, patienceMs?: number }} parts
+ * @param {{ query?: Query, body?: unknown, token?: string | null, patienceMs?: number, signal?: AbortSignal }} parts
  * @returns {Promise<any>}
  */
 export async function call(method, route, parts = {}) {
@@ -100,7 +100,7 @@ export async function call(method, route, parts = {}) {
   const code = recall("join");
   const headers = new Headers(token ? { authorization: `Bearer ${token}` } : {});
   if (body !== undefined) headers.set("content-type", "application/json");
-  const signal = patienceMs ? AbortSignal.timeout(patienceMs) : null;
+  const signal = patienceMs ? AbortSignal.timeout(patienceMs) : parts.signal;
   const request = { method, headers, body: JSON.stringify(body), signal };
   const response = await fetch(apiUrl(route, query), request).catch(() => null);
   const answer = await response?.json().catch(() => undefined);
