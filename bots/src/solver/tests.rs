@@ -148,7 +148,7 @@ fn a_certificate_proves_nothing_about_other_rules_or_another_position() {
     let with = |proof: &Json, path: &str, value: Json| flaw(proof, path, |old| *old = value).expect(path);
     assert_eq!(with(&hers, "/rules/rounds", json!(7)), "the conclusion: she needs 8 rounds, and has fewer");
     assert_eq!(with(&his, "/rules/rounds", json!(10)), "the conclusion: it cites a hold that ends too soon");
-    assert_eq!(with(&his, "/certificate", json!(2)), "this certificate needs a newer version of Angel");
+    assert_eq!(with(&his, "/certificate", json!(3)), "this certificate needs a newer version of Angel");
     for (field, value) in [("escape", json!(8)), ("blocks", json!(2)), ("angel", json!("outward")), ("hits", json!(2))]
     {
         with(&hers, &format!("/rules/{field}"), value);
@@ -227,7 +227,7 @@ fn from_a_setup_the_winner_agrees_with_minimax_and_the_certificate_says_where_it
 
 #[test]
 fn a_certificate_proves_nothing_of_another_setup() {
-    let position = Position::set_up(rules("king"), Some(&"a14,0r3".parse().unwrap())).unwrap();
+    let position = Position::set_up(rules("king"), Some(&"a12,0r3".parse().unwrap())).unwrap();
     let mut proof = json!(solve(&position, &PROOF, &Meter::default()).certificate.unwrap());
     proof["setup"] = json!("a0,0r3");
     assert!(serde_json::from_value::<Certificate>(proof).unwrap().check().is_err());
