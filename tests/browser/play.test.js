@@ -6,7 +6,9 @@ mainFlow("two browsers play a whole match from an invitation, and then a rematch
   const ada = await visit("./");
   await press(ada, "Invite a friend");
   await ada.getByText("Change the rules").click();
-  await ada.getByLabel("Escape distance").fill("2");
+  // In Firefox, `fill` adds to what a number field holds.
+  await ada.getByLabel("Escape distance").press("ControlOrMeta+a");
+  await ada.keyboard.type("2");
   await press(ada, "Start");
   const match = await matchOf(ada);
   await sees(ada, "This link works only on this machine");
