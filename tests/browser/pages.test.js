@@ -1,4 +1,4 @@
-// Every page of play and review, in both themes and at both sizes.
+// Every page of play and review, in both themes and at each size.
 
 import assert from "node:assert/strict";
 import { scenario } from "./harness.js";
@@ -37,7 +37,7 @@ for (const [device, colorScheme] of LOOKS) {
     await page.getByText("Change the rules").click();
     await check("new-match");
     const pages = [
-      ["invitation", `m/${waiting.match}`, "Send this link"],
+      ["invitation", `m/${waiting.match}`, "Anyone can take the seat"],
       ["play", `m/${theorem.match}`, /ring/i],
       ["space", live.path, "2 of 3 planes used"],
       ["review", ended.path, "Legal moves"],

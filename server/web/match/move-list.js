@@ -43,16 +43,10 @@ export function moveList(feed, playhead, review) {
         playhead.seek(ply + 1);
       },
     };
-    const button = h(
-      "button",
-      attributes,
-      h("small", {}, ply),
-      cell,
-      isMistake && h("span", { class: "mistake" }, "?"),
-    );
+    const button = h("button", attributes, cell, isMistake && h("span", { class: "mistake" }, "?"));
     const beginsRound = ply % (rules.blocks + 1) === 0;
     if (beginsRound || !list.lastElementChild?.matches(".round")) list.append(h("li", { class: "round" }));
-    list.lastElementChild?.append(button);
+    list.lastElementChild?.append(h("span", {}, h("small", { "aria-hidden": "true" }, ply), button));
     buttons.push(button);
     if (ply + 1 === given) list.append(h("li", { class: "note" }, "The opening was given up to here."));
     addInterventions(ply + 1);
