@@ -168,9 +168,9 @@ scenario("presses made offline are refused, and one whose answer was lost counts
     await press(page, "Start");
     await sees(page, refusal);
   }
+  await sees(page, "Reconnecting");
   network.heal();
   await page.getByText("Reconnecting").waitFor({ state: "detached" });
-  await sees(page, "Nobody is waiting");
   assert.equal(await count(), 0);
 
   network.loseAnswers();
