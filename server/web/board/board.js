@@ -38,7 +38,10 @@ export class Board {
   #confirm = h("button", {
     type: "button",
     class: "primary",
-    onclick: () => (this.focus(), this.#choose(this.#cursor)),
+    onclick: () => {
+      this.focus();
+      this.#choose(this.#cursor);
+    },
   });
   #follow = iconButton("follow", "Follow the angel", () => this.#toggleFollowing());
   #cut = h(
@@ -96,7 +99,10 @@ export class Board {
 
   #controls() {
     const viewport = this.#viewport;
-    const onsubmit = (/** @type {Event} */ event) => (event.preventDefault(), this.#goToAddress());
+    const onsubmit = (/** @type {Event} */ event) => {
+      event.preventDefault();
+      this.#goToAddress();
+    };
     this.#address.addEventListener("input", () => this.#address.setCustomValidity(""));
     this.#address.addEventListener("focus", () => this.#address.select());
     this.#cut.addEventListener("change", () => this.#cutAcross(Number(this.#cut.value)));
@@ -310,7 +316,8 @@ export class Board {
       mover && (position.allows(mover, cell) ? "legal" : "not legal"),
     ];
     this.#voice.textContent = `${cellText(cell)}: ${facts.filter(Boolean).join(", ") || "free"}`;
-    [this.#cursor, this.#hovered] = [cell, null];
+    this.#cursor = cell;
+    this.#hovered = null;
     this.reveal(cell);
   }
 

@@ -67,7 +67,8 @@ export class Viewport {
 
   /** Moves the camera as the viewer asks. @param {(camera: Camera) => void} move */
   steer(move) {
-    [this.#glide, this.#untouched] = [null, false];
+    this.#glide = null;
+    this.#untouched = false;
     move(this.camera);
     this.following &&= this.camera.shows(this.scene.position.angel);
     this.redraw();
@@ -86,7 +87,8 @@ export class Viewport {
 
   /** Goes back to the angel, and stays with her. */
   follow() {
-    [this.following, this.#untouched] = [true, true];
+    this.following = true;
+    this.#untouched = true;
     this.#glideTo(this.#home());
   }
 

@@ -59,7 +59,10 @@ export default async function lobby(main) {
     online.show(latest.bots.map(onlineItem));
   }
   inbox.onChange(draw);
-  socket.on("lobby", (lobby) => ((latest = lobby), draw()));
+  socket.on("lobby", (lobby) => {
+    latest = lobby;
+    draw();
+  });
   draw();
   await Promise.all([socket.subscribe({ type: "lobby" }), bots().then((all) => fill(house, botCards(all)))]);
 }
