@@ -217,9 +217,8 @@ fn a_pocket_traps_the_angel_who_takes_the_northmost_cell_but_not_her() {
     assert!(strain.highway_turns > 0, "{strain:?}");
 }
 
-/// The costliest plan that we know: he spends a whole match's blocks on making the nearest junctions unsafe.
+/// He spends a whole match's blocks on making the nearest junctions unsafe.
 #[test]
-#[ignore = "weighs 750,000 blocks 300 times"]
 fn all_his_blocks_leave_the_highway_a_safe_junction() {
     let mut ends: Vec<_> = around(Cell::new(0, 0), 15).collect();
     ends.sort_by_key(|end| end.radius());

@@ -82,12 +82,21 @@ impl Size {
         let mut load = 0;
         for in_layer in blocks[first..end].chunk_by(|a, b| a.layer == b.layer) {
             let depth = in_layer[0].layer - layers.start() + 1;
-            let corners: [Vec<_>; 2] =
-                [0, 1].map(|axis| shifts[axis].clone().map(|shift| self.corner(from[axis], shift, depth)).collect());
+            let corners = [0, 1].map(|axis| {
+                let mut corners: Vec<_> =
+                    shifts[axis].clone().map(|shift| self.corner(from[axis], shift, depth)).collect();
+                corners.sort_unstable();
+                corners
+            });
             for block in in_layer {
+                // He can heap a whole match's blocks here, so most must be dismissed at a glance.
                 let covers = |axis: usize| {
-                    let (lowest, highest) = (block.at[axis] - self.side + 1, block.at[axis]);
-                    corners[axis].iter().filter(|corner| (lowest..=highest).contains(corner)).count() as u64
+                    let (corners, at) = (&corners[axis][..], block.at[axis]);
+                    if at < corners[0] || at >= corners[corners.len() - 1] + self.side {
+                        return 0;
+                    }
+                    let up_to = |limit: i32| corners.partition_point(|&corner| corner <= limit);
+                    (up_to(at) - up_to(at - self.side)) as u64
                 };
                 let along_x = covers(0);
                 if along_x > 0 {
