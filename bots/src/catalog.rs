@@ -105,6 +105,10 @@ mod tests {
             // The masters are held to theirs in `tests/`, where they have their full budget.
             for bot in Bot::all().iter().filter(|bot| bot.fit(&rules(preset)) == Fit::Proved && bot.level.is_none()) {
                 let mut names = BySide { angel: "casual-angel", devil: "casual-devil" };
+                // The casual angel thinks for milliseconds a move, which is too long for thousands of them.
+                if rules(preset).rounds > 1000 {
+                    names.angel = "random-angel";
+                }
                 names[bot.side] = bot.name;
                 assert_eq!(winner(&duel(preset, names.angel, names.devil, 1)), bot.side, "{} on {preset}", bot.name);
             }

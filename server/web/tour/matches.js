@@ -33,7 +33,7 @@ export function watch(stop, encore) {
   const [angel, devil, pace_ms] = stop.watch;
   const terms = {
     rules: encore?.preset ?? stop.longer ?? stop.preset,
-    exhibition: { angel, devil, pace_ms: encore ? ENCORE_PACE_MS : pace_ms },
+    exhibition: { angel: encore?.angel ?? angel, devil, pace_ms: encore ? ENCORE_PACE_MS : pace_ms },
     opening: encore?.opening,
   };
   /** @param {string} match */

@@ -33,7 +33,9 @@ export function stopOf({ preset, players }) {
   const seated = SIDES.flatMap((side) => houseName(players[side]) ?? []);
   return STOPS.find((stop) => {
     if (seated.length === 1) return preset === stop.preset && seated[0] === stop.beat;
-    const isItsGame = preset === (stop.longer ?? stop.preset) || preset === stop.encore?.preset;
-    return isItsGame && seated[0] === stop.watch[0] && seated[1] === stop.watch[1];
+    const [angel, devil] = stop.watch;
+    const isEncore = preset === stop.encore?.preset && seated[0] === (stop.encore?.angel ?? angel);
+    const isWatched = preset === (stop.longer ?? stop.preset) && seated[0] === angel;
+    return (isEncore || isWatched) && seated[1] === devil;
   });
 }

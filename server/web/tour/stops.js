@@ -14,8 +14,8 @@
  * @property {string} [longer] The preset to watch, if that one would be tedious to play.
  * @property {string} beat The house bot to try to beat.
  * @property {[angel: string, devil: string, pace_ms: number]} watch
- * @property {{ label: string, preset: string, opening?: Cell[] }} [encore] A second match between the same bots,
- *   played as fast as they can. One with an opening is then played back from its start.
+ * @property {{ label: string, preset: string, opening?: Cell[], angel?: string }} [encore] A second match, played
+ *   flat out by the same bots unless it names another angel. One with an opening is then played back from its start.
  */
 
 /** A dead end, a door shut behind the runner, and the squeeze. The next block traps her. */
@@ -75,7 +75,8 @@ export const CHAPTERS = [
         preset: "fool-trapped",
         beat: "conway",
         watch: ["sharp-angel", "conway", 200],
-        encore: { label: "Watch one block a turn do it", preset: "far-wall" },
+        // No angel sees a wall so far off, and this one spends no time looking.
+        encore: { label: "Watch one block a turn do it", preset: "far-wall", angel: "random-angel" },
       },
       {
         id: "lax-fool",
@@ -88,7 +89,8 @@ export const CHAPTERS = [
         picture: "#+++#+++# ......... ......... ......... ..#.A#... ~~~~~~~~~ ~~~~~~~~~",
         preset: "lax-fool-trapped",
         beat: "conway",
-        watch: ["sharp-angel", "conway", 300],
+        // The sharp angel never slides, and so would meet no fence.
+        watch: ["casual-angel", "conway", 300],
       },
       {
         id: "outward",
