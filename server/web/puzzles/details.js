@@ -1,5 +1,6 @@
 // What stands beside a puzzle: the player's progress, the rules, and where to go deeper.
 
+import { boardPath, positionQuery } from "../analysis/address.js";
 import { get } from "../lib/api.js";
 import { h, update } from "../lib/dom.js";
 import { matchPath } from "../lib/links.js";
@@ -79,16 +80,14 @@ function origin({ puzzle }) {
 
 /** @param {Puzzle} puzzle */
 function links({ id, rules, setup, moves }) {
-  const start = { rules: JSON.stringify(rules), ...(setup && { setup: JSON.stringify(setup) }) };
   async function saveProof() {
-    const { proof } = await get("solution", { ...start, plies: JSON.stringify(moves), proof: "true" });
+    const { proof } = await get("solution", { ...positionQuery({ rules, setup }, moves), proof: "true" });
     if (!proof) throw new Error("The server found no proof in the time that it has.");
     const href = URL.createObjectURL(new Blob([JSON.stringify(proof)], { type: "application/json" }));
     h("a", { href, download: `puzzle-${id}.json` }).click();
   }
-  const query = new URLSearchParams({ ...start, plies: moves.join("_") });
   return [
-    h("a", { class: "button", href: `board?${query}` }, "Explore on the board"),
+    h("a", { class: "button", href: boardPath({ rules, setup }, moves) }, "Explore on the board"),
     actionButton("Save the proof", saveProof),
   ];
 }
