@@ -153,18 +153,15 @@ function showPuzzle(main, puzzle, overview) {
   main.dataset.status = "puzzle";
   const kicker = h("p", { class: "kicker" }, title ?? roleText(puzzle));
   const news = h("div", { "aria-live": "polite" }, heading, text);
+  const status = h("section", { class: "status", "aria-label": "Status" }, kicker, news, fault, voice);
   fill(
     main,
-    h(
-      "div",
-      { class: "head" },
-      tabs(section),
-      h("section", { class: "status", "aria-label": "Status" }, kicker, news, fault, voice),
-      h("div", { class: "actions" }, retry, hint, next),
-    ),
+    h("div", { class: "head" }, tabs(section), status, h("div", { class: "actions" }, retry, hint, next)),
     h("div", { class: "table" }, board.element, h("div", { class: "under" }, left, back, forward, key)),
     beside.element,
   );
   draw();
+  // A long lesson gives way to shorter words, and the board must not move up under the finger.
+  status.style.minHeight = `${status.offsetHeight}px`;
   board.focus();
 }
