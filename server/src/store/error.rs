@@ -11,7 +11,7 @@ pub(crate) enum StoreError {
     #[error("the database cannot be written")]
     Write,
     #[error("the database cannot be read: {0}")]
-    Read(#[from] sqlx::Error),
+    Read(sqlx::Error),
     #[error("match {id} is damaged: {fault}")]
     Damaged { id: String, fault: String },
     /// The host deleted the match between two reads.
@@ -24,6 +24,13 @@ pub(crate) enum StoreError {
 impl StoreError {
     pub(super) fn damaged(id: impl ToString, fault: impl ToString) -> StoreError {
         StoreError::Damaged { id: id.to_string(), fault: fault.to_string() }
+    }
+}
+
+/// The cause is in the text. As a `source` too, it would be told twice when a start fails.
+impl From<sqlx::Error> for StoreError {
+    fn from(error: sqlx::Error) -> StoreError {
+        StoreError::Read(error)
     }
 }
 
