@@ -112,7 +112,7 @@ impl Walker for Bowditch {
     }
 
     fn sketch(&self, ground: &Ground) -> Sketch {
-        let (here, mut is_wall) = (self.stance.at, self.cut.survey());
+        let (here, mut is_wall) = (self.stance.at, self.cut.survey(&ground.meter));
         let (tiles, layers) = match self.tiling {
             Tiling::Squares(width) => {
                 let tiles = if width == 1 { "cell to cell" } else { "square to square" };

@@ -114,7 +114,7 @@ impl Walker for Kloster {
         Sketch::new(
             "She has given up the shaded region and walks its border. It takes in any group of cells that lengthens \
              the border by at most two sides for each block in the group, however far away.",
-            drawing::wall("Evaded region", ground, (self.landed, 1), self.cut.survey()),
+            drawing::wall("Evaded region", ground, (self.landed, 1), self.cut.survey(&ground.meter)),
         )
     }
 }

@@ -43,6 +43,8 @@ pub(super) struct Ground {
     origin: Cell,
     hits: HashMap<Cell, u32>,
     hits_to_block: u32,
+    /// Says when to stop looking at it.
+    pub(super) meter: Meter,
 }
 
 impl Ground {
@@ -77,7 +79,6 @@ pub(super) struct Pilot<W> {
     ply: u32,
     /// The move that she has made for the next ply, if it is hers.
     pub(super) plan: Option<Cell>,
-    meter: Meter,
 }
 
 /// A walker uses no chance, so that the same blocks always draw the same moves from her.
@@ -87,8 +88,9 @@ pub(super) fn start<W: Walker>(rules: &Rules, _seed: u64) -> Box<dyn Strategy> {
 
 impl<W: Walker> Pilot<W> {
     pub(super) fn new(rules: &Rules) -> Pilot<W> {
-        let ground = Ground { origin: rules.origin(), hits: HashMap::new(), hits_to_block: rules.hits };
-        let mut pilot = Pilot { walker: W::new(rules), ground, ply: 0, plan: None, meter: Meter::default() };
+        let ground =
+            Ground { origin: rules.origin(), hits: HashMap::new(), hits_to_block: rules.hits, meter: Meter::default() };
+        let mut pilot = Pilot { walker: W::new(rules), ground, ply: 0, plan: None };
         pilot.make_plan(rules);
         pilot
     }
@@ -96,7 +98,7 @@ impl<W: Walker> Pilot<W> {
     fn catch_up(&mut self, position: &Position) {
         let rules = position.rules();
         for &cell in position.moves().iter().skip(self.ply as usize) {
-            if self.meter.is_called_off() {
+            if self.ground.meter.is_called_off() {
                 return;
             }
             match rules.side_of(self.ply) {
@@ -161,7 +163,7 @@ impl<W: Walker> Strategy for Pilot<W> {
     }
 
     fn obey(&mut self, meter: Meter) {
-        self.meter = meter;
+        self.ground.meter = meter;
     }
 
     fn memory(&self) -> usize {

@@ -96,7 +96,7 @@ impl Walker for Wastlund {
         Sketch::new(
             "She reads the cells as triangles and walks along the shaded wall. It takes in any group of them that \
              lengthens its border by at most one side for each block in the group.",
-            drawing::wall("Wall", ground, (self.corner.at, 1), self.cut.survey()),
+            drawing::wall("Wall", ground, (self.corner.at, 1), self.cut.survey(&ground.meter)),
         )
     }
 }

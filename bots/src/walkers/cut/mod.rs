@@ -13,6 +13,7 @@ mod search;
 use self::search::{Leg, Search};
 use super::grid::{Point, point};
 use super::runs::{FAR, Runs};
+use crate::Meter;
 
 /// A demand that no match can fill.
 pub(super) const BOTTOMLESS: i32 = i32::MAX;
@@ -115,10 +116,14 @@ impl Cut {
         self.drain(at).is_none()
     }
 
-    /// [`Cut::is_wall`] for an onlooker, who must leave the cut as it is.
-    pub(super) fn survey(&self) -> impl FnMut(Point) -> bool {
+    /// [`Cut::is_wall`] for an onlooker, who must leave the cut as it is. Once called off, it finds no wall.
+    pub(super) fn survey<'a>(&'a self, meter: &Meter) -> impl FnMut(Point) -> bool + use<'a> {
+        let meter = meter.clone();
         let mut wall = self.wall.clone();
         move |at| {
+            if meter.is_called_off() {
+                return false;
+            }
             let found = Search::new(self, &wall).run(at);
             found.map_err(|pocket| pocket.add_to(&mut wall)).is_err()
         }

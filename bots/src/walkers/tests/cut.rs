@@ -105,7 +105,8 @@ fn the_wall_is_the_largest_minimum_cut() {
                     if dice.random_ratio(1, 5 * capacity as u32) { ledger.tread(at) } else { ledger.supply(at, supply) }
                 }
                 let worth = |at| i64::from(ledger.supply_at(at)) - i64::from(ledger.demand_at(at));
-                let (expected, mut is_wall) = (fresh_wall(lattice, capacity.into(), worth), ledger.cut.survey());
+                let (expected, mut is_wall) =
+                    (fresh_wall(lattice, capacity.into(), worth), ledger.cut.survey(&crate::Meter::default()));
                 for at in (0..WIDTH).flat_map(|x| (-5..22).map(move |y| point(x, y))) {
                     assert_eq!(is_wall(at), expected(at), "{lattice:?}, capacity {capacity}, seed {seed}, {at:?}");
                     walled += u32::from(is_wall(at));

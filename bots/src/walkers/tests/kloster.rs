@@ -180,13 +180,19 @@ fn horseshoes_trap_every_shortcut_but_not_her() {
 }
 
 #[test]
-fn a_devil_who_only_wants_her_memory_makes_her_start_again() {
-    // The first blocks use up the ways to infinity, so that the rest must each drain across all their columns.
-    let plugs = (1..400).map(|x| Cell::new(x, -1_000_000 * x));
-    let taps = (1..400).map(|n| Cell::new(399, 2 * n));
-    let mut lost = 0;
-    let position = play::<Kloster>(rules(r#"{"rounds":800}"#), scripted(plugs.chain(taps)), |pilot, _| {
-        lost += u32::from(pilot.plan.is_none());
-    });
-    assert_eq!((lost, position.outcome().unwrap().winner), (1, Some(Side::Angel)));
+fn a_devil_who_only_wants_her_memory_makes_her_start_again_only_past_her_label() {
+    let plans_lost_in = |rounds: i32| {
+        // The first blocks use up the ways to infinity, so that the rest must each drain across all their columns.
+        let plugs = (1..400).map(|x| Cell::new(x, -1_000_000 * x));
+        let taps = (1..=rounds - 399).map(|n| Cell::new(399, 2 * n));
+        let rules = rules(&format!(r#"{{"rounds":{rounds}}}"#));
+        let mut lost = 0;
+        let position = play::<Kloster>(rules, scripted(plugs.chain(taps)), |pilot, _| {
+            lost += u32::from(pilot.plan.is_none());
+        });
+        assert_eq!(position.outcome().unwrap().winner, Some(Side::Angel));
+        lost
+    };
+    assert_eq!(plans_lost_in(1000), 0);
+    assert_eq!(plans_lost_in(1010), 1);
 }
