@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use angel_test_services::{Nats, Postgres};
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use nix::sys::signal::Signal;
 
 use crate::crowd::{Crowd, Pace};
@@ -17,6 +17,8 @@ use crate::wire::{AT_ONCE, Endpoint, Script, Table, angel, together};
 const NODES: &str = "of that, the nodes";
 const POSTGRES: &str = "PostgreSQL";
 const NATS: &str = "NATS";
+const WAL: &str = "bytes of WAL a move";
+const BATCH: &str = "moves a commit";
 const SIZES: [(&str, usize); 3] = [("one node", 1), ("two nodes", 2), ("three nodes", 3)];
 
 struct Cluster {
@@ -55,14 +57,26 @@ impl Cluster {
         Ok([nodes, cpu_of_family(self.postgres.pid())?, cpu_of_family(self.nats.pid())?])
     }
 
+    /// How many events, bytes of WAL and commits PostgreSQL has written. All but one in a hundred events are moves.
+    fn written(&self) -> Result<Vec<f64>> {
+        let query =
+            "SELECT count(*), pg_current_wal_lsn() - '0/0', pg_snapshot_xmax(pg_current_snapshot()) FROM events";
+        let counts = self.postgres.sql(query);
+        Ok(counts.split('|').map(str::parse).collect::<Result<_, _>>()?)
+    }
+
     /// The figures of so many matches at full speed.
     async fn measure(&self, rig: &Rig, matches: u32) -> Result<Vec<Cell>> {
         let mut crowd = Crowd::gather_at(rig, &self.nodes[0], self.endpoint(), matches, Pace::Flat).await?;
+        let written_before = self.written()?;
         let before = self.cpu()?;
         let began = Instant::now();
         let mut cells = crowd.measure(rig).await?;
         let seconds = began.elapsed().as_secs_f64();
         let after = self.cpu()?;
+        let written = self.written()?;
+        let [events, wal, commits] = [0, 1, 2].map(|part| written[part] - written_before[part]);
+        cells.extend([(WAL, wal / events), (BATCH, events / commits)]);
 
         let (_, rate) = cells.iter().find(|(column, _)| *column == RATE).context("there is no rate")?;
         let moves = rate * seconds;
@@ -78,8 +92,8 @@ impl Cluster {
 pub async fn cpu(rig: &Rig) -> Result<Sheet> {
     let matches = rig.count(1000);
     let caption =
-        format!("{} matches at once, at full speed, with connections dealt to the nodes in turn.", grouped(matches));
-    let mut sheet = Sheet::new(caption, "server", &[CPU, NODES, POSTGRES, NATS, RATE]);
+        format!("{} matches at once, at full speed. With several nodes, every match is between two.", grouped(matches));
+    let mut sheet = Sheet::new(caption, "server", &[CPU, NODES, POSTGRES, NATS, RATE, BATCH, WAL]);
     let colyseus = Kind::Colyseus.name();
     for _ in 0..rig.runs {
         for (row, size) in SIZES {
@@ -99,6 +113,45 @@ pub async fn latency(rig: &Rig) -> Result<Sheet> {
     for _ in 0..rig.runs {
         for (row, size) in &SIZES[..2] {
             sheet.record(row, Cluster::start(rig, *size).await?.measure(rig, 1).await?);
+        }
+    }
+    Ok(sheet)
+}
+
+/// Matches are made, started and ended under one lock for all nodes, so no number of nodes can pass this rate.
+pub async fn matches(rig: &Rig) -> Result<Sheet> {
+    const MATCHES: &str = "matches/s";
+    const POSTGRES_MS: &str = "PostgreSQL's CPU ms a match";
+    const EACH: u32 = 10;
+    /// Only a preset is rated.
+    const CLASSIC_ROUNDS: u32 = 200;
+    let pairs = rig.count(200);
+    let caption = format!("{} pairs play rated matches of two plies, one after another.", grouped(pairs));
+    let mut sheet = Sheet::new(caption, "server", &[MATCHES, POSTGRES_MS]);
+    for _ in 0..rig.runs {
+        for (row, size) in SIZES {
+            let cluster = Cluster::start(rig, size).await?;
+            let (endpoint, script) = (cluster.endpoint(), Script::classic(CLASSIC_ROUNDS));
+            let mut tables = together(AT_ONCE, (0..pairs).map(|_| Table::open(&endpoint, script))).await?;
+            let play = async |table: &mut Table| {
+                for _ in 0..EACH {
+                    table.play().await?;
+                    table.play().await?;
+                    angel::resign(table).await?;
+                    table.start(script).await?;
+                }
+                Ok(())
+            };
+            let (began, [_, before, _]) = (Instant::now(), cluster.cpu()?);
+            together(pairs as usize, tables.iter_mut().map(play)).await?;
+            let (took, [_, after, _]) = (began.elapsed(), cluster.cpu()?);
+            let matches = f64::from(pairs * EACH);
+            ensure!(
+                cluster.postgres.sql("SELECT count(*) FROM rated_matches") == matches.to_string(),
+                "not all were rated"
+            );
+            let cost = (after - before).as_secs_f64() * 1e3 / matches;
+            sheet.record(row, [(MATCHES, matches / took.as_secs_f64()), (POSTGRES_MS, cost)]);
         }
     }
     Ok(sheet)

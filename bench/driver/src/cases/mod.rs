@@ -44,6 +44,7 @@ pub const CASES: &[Case] = &[
     alone("floods", |rig| Box::pin(floods::run(rig))),
     with_peers("cluster-cpu", |rig| Box::pin(cluster::cpu(rig))),
     alone("cluster-latency", |rig| Box::pin(cluster::latency(rig))),
+    alone("cluster-matches", |rig| Box::pin(cluster::matches(rig))),
     alone("takeover", |rig| Box::pin(cluster::takeover(rig))),
     // Before the export, whose players add matches to the database that the two share.
     alone("history", |rig| Box::pin(history::run(rig))),

@@ -76,6 +76,12 @@ pub(super) fn announced(data: &[u8]) -> Result<Option<u32>> {
     event(data).map(|event| event.ply.filter(|_| event.kind == "moved"))
 }
 
+/// Ends the match, and waits until both have heard of that.
+pub async fn resign(table: &mut Table) -> Result<()> {
+    ask(&mut table.seats[ANGEL].socket, json!({"type": "resign", "match": table.id}), "ended").await?;
+    expect(&mut table.seats[DEVIL].socket, "ended").await.map(drop)
+}
+
 /// Brings both players back after a restart, and checks that their match is where they left it.
 pub async fn rejoin(table: &mut Table, endpoint: &Endpoint) -> Result<()> {
     table.endpoint = endpoint.clone();

@@ -36,6 +36,11 @@ impl Endpoint {
         Endpoint { addresses, ..nodes[0].clone() }
     }
 
+    /// The same nodes with a turn of their own, so that two connections in a row never go to the same one.
+    pub fn for_one_table(&self) -> Endpoint {
+        Endpoint { turn: Arc::new(self.turn.fetch_add(1, Ordering::Relaxed).into()), ..self.clone() }
+    }
+
     pub fn next_address(&self) -> SocketAddr {
         self.addresses[self.turn.fetch_add(1, Ordering::Relaxed) % self.addresses.len()]
     }

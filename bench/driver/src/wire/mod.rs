@@ -62,7 +62,8 @@ struct Seat {
 
 impl Table {
     pub async fn open(endpoint: &Endpoint, script: Script) -> Result<Table> {
-        let mut table = Table { id: String::new(), ply: 0, script, endpoint: endpoint.clone(), seats: Vec::new() };
+        let endpoint = endpoint.for_one_table();
+        let mut table = Table { id: String::new(), ply: 0, script, endpoint, seats: Vec::new() };
         table.start(script).await?;
         Ok(table)
     }
