@@ -78,7 +78,7 @@ async fn a_bot_plays_several_matches_at_once_and_no_more_than_it_was_told() {
 
 #[tokio::test]
 async fn an_identity_outlives_another_database_at_the_same_address() {
-    let (mut first, mut second) = (Server::start(), Server::stopped(&[]));
+    let (mut first, mut second) = (Server::on_sqlite(), Server::stopped(&[]));
     let user = User::of(&first);
     let play = || user.start(&format!("bot random-angel --house random-devil --games 1 --rules {SHORT}")).succeeds();
     play();
