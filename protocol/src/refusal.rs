@@ -86,12 +86,13 @@ pub enum Code {
     /// The stored match cannot be read.
     Damaged,
     /// The password is wrong, or the player has none.
-    WrongPassword,
+    WrongPassword = 30,
     /// The host chose the player's name, and has not unlocked it.
     NameLocked,
     /// Stands for any code that a newer version added.
+    // Serde wants it last, and a cast must give the number that it was released with.
     #[serde(other)]
-    Unknown,
+    Unknown = 29,
 }
 
 impl Code {
