@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
+use super::Version;
 use crate::{BySide, Clock, Outcome, Player, Rules, Side, Timestamp};
 
 /// The host's wish for a contest.
@@ -29,6 +30,9 @@ pub struct NewContest {
     pub wait_ms: Option<u32>,
     /// Decides the draw, the openings and the house bots' chance.
     pub seed: Option<u64>,
+    /// In a ladder, how long an entrant goes from one pairing to its next; by default a minute.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rest_ms: Option<u32>,
 }
 
 /// How entrants are paired.
@@ -38,12 +42,14 @@ pub struct NewContest {
 pub enum ContestFormat {
     /// Everyone meets everyone.
     #[default]
-    RoundRobin,
+    RoundRobin = 0,
     /// In each round, neighbours in the standings meet.
-    Swiss,
+    Swiss = 1,
+    /// Whoever is online is paired and rated, until the host ends it.
+    Ladder = 3,
     /// Stands for any format that a newer version added.
     #[serde(other)]
-    Unknown,
+    Unknown = 2,
 }
 
 /// Where a contest is in its life.
@@ -94,6 +100,13 @@ pub enum ContestAction {
     Resume,
     /// Aborts the live matches, and makes the standings final.
     End,
+    /// In a ladder, takes all the results of one version out of everyone's ratings, for good.
+    Strike {
+        /// The entrant's number.
+        entrant: u32,
+        /// The version's number.
+        version: u32,
+    },
 }
 
 /// Up to 200 contests.
@@ -129,6 +142,9 @@ pub struct ContestInfo {
     pub opening: u32,
     /// How long a player's first ply is waited for. It is never more than the clock allows.
     pub wait_ms: u32,
+    /// In a ladder, how long an entrant goes from one pairing to its next. A new version rests less.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rest_ms: Option<u32>,
     /// Shown only once the contest has ended, so that nobody can prepare for its openings.
     pub seed: Option<u64>,
     /// How many entrants it has.
@@ -146,7 +162,7 @@ pub struct Contest {
     pub info: ContestInfo,
     /// Best first.
     pub entrants: Vec<Entrant>,
-    /// Those drawn so far, in the order of their rounds.
+    /// Those drawn so far, in the order of their rounds. A ladder has only the open and the latest ones, each a round.
     pub pairings: Vec<Pairing>,
 }
 
@@ -165,6 +181,12 @@ pub struct Entrant {
     /// How it has done.
     #[serde(default)]
     pub standing: Standing,
+    /// In a ladder, its versions, oldest first. The last one plays, and `standing` is that one's.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub versions: Vec<Version>,
+    /// In a ladder, whether it is connected.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub online: Option<bool>,
 }
 
 /// An entrant's results in the pairings that are decided.
@@ -265,6 +287,7 @@ impl ContestInfo {
             rounds: None,
             opening: 0,
             wait_ms: 0,
+            rest_ms: None,
             seed: None,
             entered: 0,
             created_at,
@@ -275,7 +298,15 @@ impl ContestInfo {
 impl Entrant {
     /// An entrant with no results.
     pub fn new(number: u32, name: String, players: BySide<Player>) -> Entrant {
-        Entrant { number, name, players, withdrawn_at: None, standing: Standing::default() }
+        Entrant {
+            number,
+            name,
+            players,
+            withdrawn_at: None,
+            standing: Standing::default(),
+            versions: Vec::new(),
+            online: None,
+        }
     }
 }
 

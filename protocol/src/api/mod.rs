@@ -5,6 +5,7 @@ mod catalog;
 mod contest;
 mod history;
 mod host;
+mod ladder;
 mod rating;
 
 pub use account::{Device, NewPassword, Profile, SignIn, SignedIn};
@@ -15,4 +16,5 @@ pub use contest::{
 };
 pub use history::{MatchPage, MovePage, PlayerResults, Remarks, Tally};
 pub use host::{Account, Deleted, NodeInfo, Overview, PlayerAction, Pruned};
+pub use ladder::{Estimate, NewVersion, RatingHistory, RatingPoint, Version};
 pub use rating::{Leaderboard, PlayerRating, PlayerRatings, Rating, RatingChange, Recount};
