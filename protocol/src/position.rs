@@ -159,6 +159,38 @@ impl Position {
         }
     }
 
+    /// Takes back the latest ply, if there is one, and returns its cell.
+    ///
+    /// What a restricted devil may play depends on the whole game, so with one this plays the other plies again.
+    pub fn undo(&mut self) -> Option<Cell> {
+        let cell = self.moves.pop()?;
+        if self.rules.devil != DevilKind::Free {
+            *self = self.before(self.ply());
+            return Some(cell);
+        }
+        match self.rules.side_of(self.ply()) {
+            Side::Angel => self.move_angel_back(),
+            Side::Devil => self.take_back_hit(cell),
+        }
+        self.ruled_out = 0;
+        self.outcome = None;
+        Some(cell)
+    }
+
+    fn move_angel_back(&mut self) {
+        let start = self.setup().map_or(self.rules.origin(), Setup::angel);
+        let her_ply_before = self.ply().checked_sub(self.rules.blocks + 1);
+        self.angel = her_ply_before.map_or(start, |ply| self.moves[ply as usize]);
+        self.round -= 1;
+    }
+
+    fn take_back_hit(&mut self, cell: Cell) {
+        match self.hits(cell) {
+            1 => self.hits.remove(&cell),
+            hits => self.hits.insert(cell, hits - 1),
+        };
+    }
+
     /// Whether the side to move may play a cell.
     pub fn check(&self, cell: Cell) -> Result<(), IllegalMove> {
         let side = self.turn().ok_or(IllegalMove::GameOver)?;

@@ -69,6 +69,33 @@ fn the_referee_agrees_with_a_plain_model_on_every_cell_and_ending() {
 }
 
 #[test]
+fn a_ply_that_is_taken_back_leaves_no_trace() {
+    let describe = |position: &Position| {
+        let rules = position.rules();
+        let near = Reach::new(rules, position.angel()).cells();
+        let verdicts: Vec<_> = near.map(|cell| Side::BOTH.map(|side| position.check_for(side, cell))).collect();
+        let cracked = BTreeSet::from_iter(position.cracked());
+        (position.moves().to_vec(), position.to_setup(), cracked, position.outcome(), verdicts)
+    };
+    for (seed, mut dice) in seeds(250) {
+        let rules = any_rules(&mut dice);
+        let setup = Setup::new(rules.cell([1, 0, 0]), [rules.cell([1, 1, 0])]);
+        let start = Position::set_up(rules, Some(&setup)).unwrap_or(Position::new(rules));
+        let mut position = start.clone();
+        assert_eq!(position.undo(), None);
+        for _ in 0..100 {
+            if position.turn().is_some() && dice.random_bool(0.7) {
+                position.play(any_move(&position, &mut dice)).unwrap();
+            } else {
+                assert_eq!(position.moves().last().copied(), position.undo(), "seed {seed}");
+            }
+            let replayed = Position::after_setup(rules, start.setup(), position.moves()).unwrap();
+            assert_eq!(describe(&position), describe(&replayed), "seed {seed}");
+        }
+    }
+}
+
+#[test]
 fn her_listed_moves_are_the_accepted_ones_and_she_is_trapped_when_there_are_none() {
     for (seed, mut dice) in seeds(250) {
         let rules = any_rules(&mut dice);
