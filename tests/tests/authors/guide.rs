@@ -17,7 +17,11 @@ async fn the_guide_leads_to_a_finished_match() {
     let path = format!("{}:{}", binary("angel").parent().unwrap().display(), std::env::var("PATH").unwrap());
     let guide = std::fs::read_to_string(root().join("docs/bots.md")).unwrap();
 
-    let mut blocks = guide.split("```sh\n").skip(1).map(|rest| rest.split("```").next().unwrap());
+    // The opening is run by the Python package's tests. The bridge needs the server that the last part starts.
+    let (_, rest) = guide.split_once("\n## The bridge and the arena\n").unwrap();
+    let (bridge, own_connection) = rest.split_once("\n## Your own connection\n").unwrap();
+    let blocks = [own_connection, bridge].into_iter().flat_map(|part| part.split("```sh\n").skip(1));
+    let mut blocks = blocks.map(|rest| rest.split("```").next().unwrap());
     let terminal = |block: &str| {
         let mut shell = Command::new("bash");
         shell.args(["-ec", block]).current_dir(&folder).env("PATH", &path).env("ANGEL_CONFIG_DIR", folder.path());
