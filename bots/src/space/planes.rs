@@ -7,9 +7,10 @@
 use std::collections::BTreeSet;
 
 use angel_protocol::api::Evidence;
-use angel_protocol::{AngelKind, Cell, DevilKind, Layer, Position, Role, Rules, Side, Sketch};
+use angel_protocol::{Cell, DevilKind, Layer, Position, Role, Rules, Side, Sketch};
 
 use super::kernel::{DEPTH, Kernel, WIDEST};
+use super::may_fly_north;
 use crate::board::{catch_up, cells_between, last_resort, squared_distance};
 use crate::bot::Guarantee;
 use crate::{Bot, Strategy};
@@ -33,8 +34,7 @@ pub(super) const BOT: Bot = Bot {
     level: None,
     needs_space: false,
     needs: |rules| {
-        let may_fly_north = matches!(rules.angel, AngelKind::Free | AngelKind::Northbound | AngelKind::NeverSouth);
-        (rules.dimensions != 3 || !may_fly_north)
+        (rules.dimensions != 3 || !may_fly_north(rules))
             .then_some("three dimensions, and a free, northbound or never_south angel")
     },
     start: |_, _| Box::new(Planes::default()),

@@ -138,16 +138,20 @@ impl Prover {
         line
     }
 
-    /// A block that his longest known hold lacks.
+    /// [`Prover::missing_block`], as a cell.
     pub(crate) fn block_of_longest_hold(&self, situation: &Situation) -> Option<Cell> {
+        self.missing_block(situation).map(|id| self.grid()[id].cell)
+    }
+
+    /// A block that his longest known hold lacks.
+    fn missing_block(&self, situation: &Situation) -> Option<Id> {
         let hold = self.store.longest_hold(situation);
-        self.missing(situation, &hold).next().map(|id| self.grid()[id].cell)
+        self.missing(situation, &hold).next()
     }
 
     /// A block towards his longest known hold. If that lacks none, the best-looking one that `matters`.
     pub(super) fn stubborn_block(&self, situation: &Situation, matters: impl Fn(Id) -> bool) -> Option<Id> {
-        let hold = self.store.longest_hold(situation);
-        let missing = self.missing(situation, &hold).next();
+        let missing = self.missing_block(situation);
         missing.or_else(|| self.by_promise(situation).into_iter().find(|&id| matters(id)))
     }
 

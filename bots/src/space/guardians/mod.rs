@@ -11,9 +11,10 @@ mod tube;
 use std::sync::LazyLock;
 
 use angel_protocol::api::Evidence;
-use angel_protocol::{AngelKind, Cell, Layer, Position, Role, Rules, Side, Sketch};
+use angel_protocol::{Cell, Layer, Position, Role, Rules, Side, Sketch};
 
 use self::flight::{Flight, HIGHWAY, LAYER, ROAD};
+use super::may_fly_north;
 use crate::board::{catch_up, cells_between, last_resort, squared_distance};
 use crate::bot::Guarantee;
 use crate::{Bot, Strategy};
@@ -36,8 +37,7 @@ pub(super) const BOT: Bot = Bot {
     level: None,
     needs_space: false,
     needs: |rules| {
-        let may_fly_north = matches!(rules.angel, AngelKind::Free | AngelKind::Northbound | AngelKind::NeverSouth);
-        (!may_fly_north || rules.reach().iter().any(|&power| power < POWER))
+        (!may_fly_north(rules) || rules.reach().iter().any(|&power| power < POWER))
             .then_some("a free, northbound or never_south angel of power 13 or more in three dimensions")
     },
     start: |rules, _| Box::new(Guardians::new(rules)),
