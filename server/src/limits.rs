@@ -26,13 +26,13 @@ pub(crate) struct Limits {
     pub(crate) matches_per_address: CountedCap<IpAddr>,
     pub(crate) house_games: Cap,
     pub(crate) house_games_per_address: CountedCap<IpAddr>,
-    pub(crate) studies_per_address: CountedCap<IpAddr>,
+    pub(crate) analyses_per_address: CountedCap<IpAddr>,
     pub(crate) house_games_per_player: Cap,
     pub(crate) watches: Cap,
     /// HTTP requests, and socket messages other than moves.
     pub(crate) requests: Rate<IpAddr>,
     /// Analyses and animations.
-    pub(crate) studies: Rate<IpAddr>,
+    pub(crate) analyses: Rate<IpAddr>,
     /// The plies of openings, each of which is stored anew.
     pub(crate) given_plies: Rate<IpAddr>,
     pub(crate) saved_studies: Rate<IpAddr>,
@@ -60,12 +60,12 @@ impl Limits {
             matches_per_player: per_client(100, "unfinished matches for one player"),
             matches_per_address: CountedCap::new(per_client(2000, "unfinished matches made from one address")),
             house_games_per_address: CountedCap::new(per_client(300, "matches of house bots made from one address")),
-            studies_per_address: CountedCap::new(per_client(128, "analyses and pictures at once for one address")),
+            analyses_per_address: CountedCap::new(per_client(128, "analyses and pictures at once for one address")),
             house_games: Cap { most: config.max_house_games, what: "matches of house bots on this server" },
             house_games_per_player: per_client(16, "matches of house bots for one player"),
             watches: per_client(100, "watched matches on one connection"),
             requests: Rate::new(limited, 10_000, 30_000, "requests from this address"),
-            studies: Rate::new(limited, 200, 120, "analyses and animations from this address"),
+            analyses: Rate::new(limited, 200, 120, "analyses and animations from this address"),
             given_plies: Rate::new(limited, 300_000, 100_000, "plies in openings from this address"),
             saved_studies: Rate::new(limited, 100, 30, "saved studies from this address"),
             new_players: Rate::new(limited, 300, 20, "new players from this address"),
@@ -96,7 +96,7 @@ impl Limits {
             tokio::time::sleep(FORGET_INTERVAL).await;
             for rate in [
                 &self.requests,
-                &self.studies,
+                &self.analyses,
                 &self.given_plies,
                 &self.saved_studies,
                 &self.new_players,

@@ -16,7 +16,7 @@ pub(crate) struct Pools {
     /// Where long requests and stored matches are decoded, and long answers encoded.
     pub(crate) readers: Pool,
     /// Where matches are analysed and drawn.
-    pub(crate) studies: Pool,
+    pub(crate) analyses: Pool,
     /// Where passwords are hashed. Each takes 19 MiB meanwhile.
     pub(crate) passwords: Pool,
 }
@@ -29,7 +29,7 @@ impl Pools {
             // again, the thread that plays waits too long for a core, whatever their priority.
             bots: Pool::new("bot", 4 * cores)?,
             readers: Pool::new("reader", 2 * cores)?,
-            studies: Pool::new("study", 2 * cores)?,
+            analyses: Pool::new("analysis", 2 * cores)?,
             passwords: Pool::new("password", 2)?,
         })
     }

@@ -79,7 +79,7 @@ async fn qr(
         return Err(Code::BadMessage.because(format!("text: it is at most {MAX_QR_BYTES} bytes")).into());
     }
     let image = pools
-        .studies
+        .analyses
         .run(Owner::Address(address), |_| QrCode::new(text).map(|code| code.render::<svg::Color>().build()))
         .await?;
     Ok(([(CONTENT_TYPE, "image/svg+xml")], image.map_err(|error| Code::BadMessage.because(error))?))

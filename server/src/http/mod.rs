@@ -26,8 +26,8 @@ mod schema;
 mod services;
 mod solve;
 mod strays;
-mod study;
 mod upgrade;
+mod worker;
 
 use angel_protocol::Code;
 use axum::Router;

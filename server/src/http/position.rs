@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::extract::Query;
-use super::study::{JSON, Study, allow_advice, encode};
+use super::worker::{JSON, Worker, allow_advice, encode};
 use super::{Answer, Route, Routes};
 use crate::archive::Archive;
 use crate::matches;
@@ -99,10 +99,10 @@ async fn judge(archive: Archive, Query(asked): Query<AnyPosition>) -> Answer<Jso
     }))
 }
 
-async fn suggest(study: Study, Query(asked): Query<AnyPosition>, Query(adviser): Query<Adviser>) -> Answer<Response> {
-    let study = study.rationed()?;
+async fn suggest(worker: Worker, Query(asked): Query<AnyPosition>, Query(adviser): Query<Adviser>) -> Answer<Response> {
+    let worker = worker.rationed()?;
     let bot = matches::house_bot(&adviser.bot)?;
-    let position = asked.for_advice(&study.archive).await?;
+    let position = asked.for_advice(&worker.archive).await?;
     bot.accepts_from(position.rules(), position.setup()).map_err(|declined| Code::BadRules.because(declined))?;
     let turn = position.turn().ok_or_else(|| Code::BadRules.because("the game is over"))?;
     if turn != bot.side() {
@@ -115,7 +115,7 @@ async fn suggest(study: Study, Query(asked): Query<AnyPosition>, Query(adviser):
         let sketch = strategy.sketch(&position);
         encode(&Advice { at: strategy.choose(&position), sketch })
     };
-    study.answer(JSON, BOT_MEMORY, work).await
+    worker.answer(JSON, BOT_MEMORY, work).await
 }
 
 /// Refuses the present position of a rated match, and those up to a round beyond it.

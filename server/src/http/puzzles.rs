@@ -13,7 +13,7 @@ use uuid::Uuid;
 use super::extract::{Body, Segment, Viewer};
 use super::position::refuse_if_in_play;
 use super::solve::position_in_match;
-use super::study::{Moment, Study};
+use super::worker::{Moment, Worker};
 use super::{Answer, Route, Routes};
 use crate::archive::Archive;
 use crate::puzzles::{Ending, Progress, of_the_day};
@@ -113,9 +113,9 @@ impl Subject {
     }
 
     /// Works on the position after some more plies, in which the puzzle's side must be to move.
-    async fn study<T: Send + 'static>(
+    async fn examine<T: Send + 'static>(
         &self,
-        mut study: Study,
+        mut worker: Worker,
         plies: &[Cell],
         work: impl FnOnce(&Position, &Meter) -> Result<T, CannotJudge> + Send + 'static,
     ) -> Result<T, Refusal> {
@@ -127,10 +127,10 @@ impl Subject {
             return Err(Code::NotYourTurn.because("plies: it is the other side's turn there; add its reply"));
         }
         if self.puzzle.is_none() {
-            study = study.rationed()?;
-            refuse_if_in_play(&study.archive, &position).await?;
+            worker = worker.rationed()?;
+            refuse_if_in_play(&worker.archive, &position).await?;
         }
-        let (answer, _memory) = study.compute(Limits::default().memory, move |meter| work(&position, &meter)).await?;
+        let (answer, _memory) = worker.compute(Limits::default().memory, move |meter| work(&position, &meter)).await?;
         answer.map_err(refusal)
     }
 
@@ -190,15 +190,16 @@ async fn task(archive: Archive, Segment(id): Segment) -> Answer<Json<Task>> {
 }
 
 async fn judge(
-    study: Study,
+    worker: Worker,
     Viewer(player): Viewer,
     Segment(id): Segment,
     Body(Plies { plies }): Body<Plies>,
 ) -> Answer<Json<Judged>> {
-    let archive = study.archive.clone();
+    let archive = worker.archive.clone();
     let subject = Subject::find(&archive, &id).await?;
     let (&last, earlier) = plies.split_last().ok_or_else(|| Code::BadMessage.because("plies: give at least one"))?;
-    let judgement = subject.study(study, earlier, move |position, meter| puzzles::judge(position, last, meter)).await?;
+    let judgement =
+        subject.examine(worker, earlier, move |position, meter| puzzles::judge(position, last, meter)).await?;
     let rating = match judgement.verdict {
         Verdict::Solved => subject.record(&archive, player, Ending::Solved).await?,
         Verdict::Wrong => subject.record(&archive, player, Ending::Failed).await?,
@@ -208,14 +209,14 @@ async fn judge(
 }
 
 async fn hint(
-    study: Study,
+    worker: Worker,
     Viewer(player): Viewer,
     Segment(id): Segment,
     Body(Plies { plies }): Body<Plies>,
 ) -> Answer<Json<Hint>> {
-    let archive = study.archive.clone();
+    let archive = worker.archive.clone();
     let subject = Subject::find(&archive, &id).await?;
-    let hint = subject.study(study, &plies, puzzles::hint).await?;
+    let hint = subject.examine(worker, &plies, puzzles::hint).await?;
     subject.record(&archive, player, Ending::Hinted).await?;
     Ok(Json(hint))
 }

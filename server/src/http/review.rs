@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::extract::{MatchId, Query};
-use super::study::{JSON, Moment, Study, Subject, allow_advice, encode};
+use super::worker::{JSON, Moment, Subject, Worker, allow_advice, encode};
 use super::{Answer, Route, Routes};
 use crate::matches;
 
@@ -42,17 +42,17 @@ struct Seat {
     side: Side,
 }
 
-async fn analyze(study: Study, MatchId(id): MatchId) -> Answer<Response> {
+async fn analyze(worker: Worker, MatchId(id): MatchId) -> Answer<Response> {
     let work = |Subject { record, meter, .. }| {
         allow_advice(&record.summary)?;
         let analysis = analysis::analyze_with(&record, &meter).map_err(|why| Code::Damaged.because(why))?;
         Ok(encode(&analysis))
     };
-    study.rationed()?.answer_about(id, JSON, work).await
+    worker.rationed()?.answer_about(id, JSON, work).await
 }
 
 async fn suggest(
-    study: Study,
+    worker: Worker,
     MatchId(id): MatchId,
     Query(Question { bot, ply }): Query<Question>,
 ) -> Answer<Response> {
@@ -65,11 +65,11 @@ async fn suggest(
         let at = analysis::suggest_with(&record, bot, ply, &meter).map_err(|why| Code::BadRules.because(why))?;
         Ok(encode(&Suggestion::new(bot.name(), ply, at)))
     };
-    study.answer_about(id, JSON, work).await
+    worker.answer_about(id, JSON, work).await
 }
 
 async fn reason(
-    study: Study,
+    worker: Worker,
     MatchId(id): MatchId,
     Query(Seat { side }): Query<Seat>,
     Query(moment): Query<Moment>,
@@ -78,7 +78,7 @@ async fn reason(
         let ply = moment.within(&subject.record.summary)?;
         Ok(encode(&sketch(subject, side, ply)))
     };
-    study.answer_about(id, JSON, work).await
+    worker.answer_about(id, JSON, work).await
 }
 
 fn sketch(Subject { record, seed, meter }: Subject, side: Side, ply: u32) -> Option<Sketch> {
@@ -90,22 +90,22 @@ fn sketch(Subject { record, seed, meter }: Subject, side: Side, ply: u32) -> Opt
     bot.start_from(position.rules(), position.setup(), seed, meter).ok()?.sketch(&position)
 }
 
-async fn draw(study: Study, MatchId(id): MatchId, Query(moment): Query<Moment>) -> Answer<Response> {
+async fn draw(worker: Worker, MatchId(id): MatchId, Query(moment): Query<Moment>) -> Answer<Response> {
     let work = move |Subject { record, .. }| {
         let ply = moment.within(&record.summary)?;
         let figure = Figure::of_match(&record, ply, &Style::default()).map_err(|why| Code::Damaged.because(why))?;
         Ok(figure.svg().into_bytes())
     };
-    study.answer_about(id, "image/svg+xml", work).await
+    worker.answer_about(id, "image/svg+xml", work).await
 }
 
-async fn animate(study: Study, MatchId(id): MatchId) -> Answer<Response> {
+async fn animate(worker: Worker, MatchId(id): MatchId) -> Answer<Response> {
     let work =
         |Subject { record, meter, .. }| picture::animation(&record, &meter).map_err(|why| Code::Damaged.because(why));
-    study.rationed()?.answer_about(id, "image/gif", work).await
+    worker.rationed()?.answer_about(id, "image/gif", work).await
 }
 
-async fn preview(study: Study, MatchId(id): MatchId) -> Answer<Response> {
+async fn preview(worker: Worker, MatchId(id): MatchId) -> Answer<Response> {
     let work = |Subject { record, .. }| picture::still(&record).map_err(|why| Code::Damaged.because(why));
-    study.answer_about(id, "image/gif", work).await
+    worker.answer_about(id, "image/gif", work).await
 }

@@ -9,7 +9,7 @@ use uuid::Uuid;
 
 use super::extract::{MatchId, Query};
 use super::position::AnyPosition;
-use super::study::{JSON, Moment, Study, allow_advice, encode};
+use super::worker::{JSON, Moment, Worker, allow_advice, encode};
 use super::{Answer, Route, Routes};
 use crate::archive::Archive;
 
@@ -47,21 +47,21 @@ struct Solved {
     proof: Option<Certificate>,
 }
 
-async fn solve_any(study: Study, Query(asked): Query<AnyPosition>, Query(extras): Query<Extras>) -> Answer<Response> {
-    let study = study.rationed()?;
-    let position = asked.for_advice(&study.archive).await?;
-    solve(study, position, extras).await
+async fn solve_any(worker: Worker, Query(asked): Query<AnyPosition>, Query(extras): Query<Extras>) -> Answer<Response> {
+    let worker = worker.rationed()?;
+    let position = asked.for_advice(&worker.archive).await?;
+    solve(worker, position, extras).await
 }
 
 async fn solve_match(
-    study: Study,
+    worker: Worker,
     MatchId(id): MatchId,
     Query(moment): Query<Moment>,
     Query(extras): Query<Extras>,
 ) -> Answer<Response> {
-    let study = study.rationed()?;
-    let position = position_in_match(&study.archive, id, moment).await?;
-    solve(study, position, extras).await
+    let worker = worker.rationed()?;
+    let position = position_in_match(&worker.archive, id, moment).await?;
+    solve(worker, position, extras).await
 }
 
 /// A position of a match that may be given advice.
@@ -78,7 +78,7 @@ pub(super) async fn position_in_match(archive: &Archive, id: Uuid, moment: Momen
     position.map_err(|why| Code::Damaged.because(why))
 }
 
-async fn solve(study: Study, position: Position, extras: Extras) -> Answer<Response> {
+async fn solve(worker: Worker, position: Position, extras: Extras) -> Answer<Response> {
     let mut question = Question::default();
     question.limits.work = WORK;
     question.limits.memory = MEMORY;
@@ -90,5 +90,5 @@ async fn solve(study: Study, position: Position, extras: Extras) -> Answer<Respo
         let proof = solution.certificate.take();
         encode(&Solved { solution, proof })
     };
-    study.answer(JSON, MEMORY, work).await
+    worker.answer(JSON, MEMORY, work).await
 }

@@ -21,14 +21,14 @@ use crate::limits::Limits;
 
 pub(super) const JSON: &str = "application/json";
 
-/// One request's use of the pool for studies.
-pub(super) struct Study {
+/// One request's use of the pool for analysis.
+pub(super) struct Worker {
     pub(super) archive: Archive,
     limits: Arc<Limits>,
     address: IpAddr,
 }
 
-/// The match that a study works on.
+/// The match that is worked on.
 pub(super) struct Subject {
     pub(super) record: Record,
     /// The chance of the match's house bots.
@@ -45,20 +45,20 @@ pub(super) struct Moment {
 
 struct CallOffOnDrop(Meter);
 
-impl FromRequestParts<Services> for Study {
+impl FromRequestParts<Services> for Worker {
     type Rejection = Failure;
 
-    async fn from_request_parts(parts: &mut Parts, services: &Services) -> Answer<Study> {
+    async fn from_request_parts(parts: &mut Parts, services: &Services) -> Answer<Worker> {
         let Client(address) = Client::from_request_parts(parts, services).await?;
-        let archive = Archive::from_request_parts(parts, services).await?.on(services.pools.studies.clone());
-        Ok(Study { archive, limits: services.limits.clone(), address })
+        let archive = Archive::from_request_parts(parts, services).await?.on(services.pools.analyses.clone());
+        Ok(Worker { archive, limits: services.limits.clone(), address })
     }
 }
 
-impl Study {
+impl Worker {
     /// For work that takes a good part of a second.
-    pub(super) fn rationed(self) -> Result<Study, Refusal> {
-        self.limits.studies.take(self.address)?;
+    pub(super) fn rationed(self) -> Result<Worker, Refusal> {
+        self.limits.analyses.take(self.address)?;
         Ok(self)
     }
 
@@ -79,7 +79,7 @@ impl Study {
         memory: usize,
         work: impl FnOnce(Meter) -> T + Send + 'static,
     ) -> Result<(T, Permit), Refusal> {
-        let _place = self.limits.studies_per_address.enter(self.address)?;
+        let _place = self.limits.analyses_per_address.enter(self.address)?;
         let meter = Meter::default();
         let _on_exit = CallOffOnDrop(meter.clone());
         self.archive.with_memory(memory, move || work(meter)).await
@@ -92,7 +92,7 @@ impl Study {
         media: &'static str,
         work: impl FnOnce(Subject) -> Result<Vec<u8>, Refusal> + Send + 'static,
     ) -> Answer<Response> {
-        let _place = self.limits.studies_per_address.enter(self.address)?;
+        let _place = self.limits.analyses_per_address.enter(self.address)?;
         let row = self.archive.find(id).await?;
         let seed = row.terms.seed;
         let meter = Meter::default();
