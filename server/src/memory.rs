@@ -22,13 +22,13 @@ pub(crate) struct Memory {
     thinking: Semaphore,
     /// They have a sixteenth to go through a match that is under way, so that this holds up no ordinary move.
     rebuilding: Semaphore,
-    /// They have an eighth for what they keep between moves.
+    /// They have two sixteenths for what they keep between moves.
     strategies: Semaphore,
     /// Copies of matches, and HTTP answers that are not yet sent, have a sixteenth.
     reading: Semaphore,
     /// Long answers that wait on a socket have a sixteenth.
     answers: Semaphore,
-    eighth: usize,
+    sixteenth: usize,
 }
 
 /// What one unfinished match takes, until this is dropped.
@@ -39,16 +39,16 @@ pub(crate) struct Charge {
 
 impl Memory {
     pub(crate) fn new(megabytes: usize) -> Memory {
-        let eighth = megabytes.saturating_mul(1 << 20) / 8;
+        let sixteenth = megabytes.saturating_mul(1 << 20) / 16;
         Memory {
-            matches_share: 4 * eighth,
+            matches_share: 8 * sixteenth,
             in_matches: Arc::default(),
-            thinking: Semaphore::new(eighth / 2 * 3, eighth / 4 * 3),
-            rebuilding: Semaphore::new(eighth / 2, eighth / 4),
-            strategies: Semaphore::new(eighth, eighth / 4),
-            reading: Semaphore::new(eighth / 2, eighth / 8),
-            answers: Semaphore::new(eighth / 2, eighth / 8),
-            eighth,
+            thinking: Semaphore::new(3 * sixteenth, 3 * sixteenth / 2),
+            rebuilding: Semaphore::new(sixteenth, sixteenth / 2),
+            strategies: Semaphore::new(2 * sixteenth, sixteenth / 2),
+            reading: Semaphore::new(sixteenth, sixteenth / 4),
+            answers: Semaphore::new(sixteenth, sixteenth / 4),
+            sixteenth,
         }
     }
 
@@ -70,14 +70,14 @@ impl Memory {
     /// Waits for space for a house bot's new strategy to catch up in.
     pub(crate) async fn for_rebuilding(&self, owner: Owner, bytes: usize) -> Permit {
         // Each takes at least half of the share. More at once would leave ordinary moves no space to think in.
-        let bytes = if bytes < SMALL_BYTES { 0 } else { bytes.max(self.eighth / 4) };
+        let bytes = if bytes < SMALL_BYTES { 0 } else { bytes.max(self.sixteenth / 2) };
         self.rebuilding.acquire(owner, bytes).await
     }
 
     /// Space to keep a house bot's strategy until its next move, if there is any now.
     pub(crate) fn for_strategy(&self, owner: Owner, bytes: usize) -> Option<Permit> {
         let bytes = unless_small(bytes);
-        if bytes > self.eighth {
+        if bytes > 2 * self.sixteenth {
             return None;
         }
         self.strategies.acquire(owner, bytes).now_or_never()
