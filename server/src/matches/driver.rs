@@ -31,6 +31,8 @@ const RETRY: Duration = Duration::from_millis(500);
 const LEASE_POLL: Duration = Duration::from_millis(50);
 /// What each ply of a long match waits, in turn with all others, while memory is short.
 const SLOW_PLY: Duration = Duration::from_millis(10);
+/// From here on, a `state` costs more to encode and send than several moves.
+const LONG_MATCH_EVENTS: usize = 1000;
 
 pub(super) struct Driver {
     context: Arc<Context>,
@@ -148,8 +150,13 @@ impl Driver {
             #[cfg(test)]
             Mail::Panic => panic!("a test asked for it"),
         };
+        let is_move = matches!(command, Command::Play { .. });
         let result = self.obey(&caller, command, arrived).await;
         reply.send(result, &caller, self.id, &self.context.ports.bus);
+        // Anything else may have encoded a long `state`, so other matches go before the next letter.
+        if !is_move && self.room.stored() >= LONG_MATCH_EVENTS {
+            tokio::task::yield_now().await;
+        }
     }
 
     async fn obey(&mut self, caller: &Caller, command: Command, arrived: Duration) -> Result<(), Refusal> {

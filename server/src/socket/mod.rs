@@ -21,7 +21,6 @@ use tokio::time::{sleep, timeout};
 
 use crate::access::Access;
 use crate::bus::{Closing, Outbox};
-use crate::fair::Owner;
 use crate::memory::Memory;
 use crate::tasks::Tasks;
 pub(crate) use handshake::Handshake;
@@ -55,8 +54,7 @@ impl Sockets {
         let admitted_by = self.access.join_code();
         tokio::spawn(async move {
             let Some((stream, socket)) = handshake::complete(handshake.upgrade).await else { return };
-            let outbox = Outbox::new(self.memory.clone(), Owner::Address(address));
-            let session = Session::connect(self.services.clone(), address, outbox);
+            let session = Session::connect(self.services.clone(), address, self.memory.clone());
             // What closed the other sockets during the handshake closes this one too.
             if self.tasks.stop.is_cancelled() {
                 session.outbox.close(Closing::Stopping);

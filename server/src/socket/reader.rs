@@ -8,7 +8,7 @@ use angel_protocol::Code;
 use futures_util::StreamExt;
 use futures_util::future::BoxFuture;
 use tokio_tungstenite::tungstenite::error::ProtocolError;
-use tokio_tungstenite::tungstenite::{Error, Message as Frame};
+use tokio_tungstenite::tungstenite::{Error, Message};
 use uuid::Uuid;
 
 use super::handshake::Incoming;
@@ -31,7 +31,7 @@ struct Serving<'a> {
 }
 
 enum Next {
-    Frame(Frame),
+    Message(Message),
     Served(Vec<Uuid>),
     Closed(Closing),
 }
@@ -48,14 +48,14 @@ impl<'a> Reader<'a> {
                 self.serving = self.queue.pop_front().map(|job| self.serve(job));
             }
             match poll_fn(|context| self.poll_next(stream, context)).await {
-                Next::Frame(frame) => self.take(frame),
+                Next::Message(message) => self.take(message),
                 Next::Served(to_show) => self.served(to_show),
                 Next::Closed(closing) => {
                     self.session.outbox.close(closing);
                     return Box::pin(self.finish(closing)).await;
                 }
             }
-            // One read can hold hundreds of frames, and other connections get their turn between them.
+            // One read can hold hundreds of messages, and other connections get their turn between them.
             tokio::task::coop::consume_budget().await;
         }
     }
@@ -73,22 +73,22 @@ impl<'a> Reader<'a> {
             return Poll::Pending;
         }
         Poll::Ready(match ready!(stream.poll_next_unpin(context)) {
-            Some(Ok(frame)) => Next::Frame(frame),
+            Some(Ok(message)) => Next::Message(message),
             Some(Err(error)) => Next::Closed(closing_for(&error)),
             None => Next::Closed(Closing::ByPeer),
         })
     }
 
-    fn take(&mut self, frame: Frame) {
+    fn take(&mut self, message: Message) {
         self.session.outbox.heard();
-        match frame {
-            Frame::Text(text) => self.take_request(Job::read(text, self.session.uptime())),
-            Frame::Binary(_) => {
+        match message {
+            Message::Text(text) => self.take_request(Job::read(text, self.session.uptime())),
+            Message::Binary(_) => {
                 self.queue.push_back(Job::refusal(Code::BadMessage.because("messages are text, not binary")));
             }
-            Frame::Ping(payload) => self.session.outbox.answer_ping(payload),
-            Frame::Close(frame) => self.session.outbox.answer_close(frame),
-            Frame::Pong(_) | Frame::Frame(_) => {}
+            Message::Ping(payload) => self.session.outbox.answer_ping(payload),
+            Message::Close(frame) => self.session.outbox.answer_close(frame),
+            Message::Pong(_) | Message::Frame(_) => {}
         }
     }
 

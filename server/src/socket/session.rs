@@ -20,6 +20,7 @@ use crate::fair::Owner;
 use crate::limits::Limits;
 use crate::lobby::Lobby;
 use crate::matches::{Command, Matches, Requester};
+use crate::memory::Memory;
 use crate::players::{Identity, Players};
 use crate::pool::Pool;
 use crate::registry::Registry;
@@ -54,7 +55,8 @@ pub(super) struct Session {
 }
 
 impl Session {
-    pub(super) fn connect(services: Arc<Services>, address: IpAddr, outbox: Outbox) -> Session {
+    pub(super) fn connect(services: Arc<Services>, address: IpAddr, memory: Arc<Memory>) -> Session {
+        let outbox = Outbox::new(memory, Owner::Address(address));
         Session {
             connection: services.bus.connect(outbox.clone()),
             services,
@@ -190,9 +192,10 @@ impl Session {
     }
 
     async fn watch(&self, id: Uuid, caller: &Caller) -> Result<(), Refusal> {
-        let Services { registry, limits, .. } = &*self.services;
+        let Services { registry, limits, throttle, .. } = &*self.services;
         self.watching.lock().retain(|&other| other != id && registry.is_listed(other));
         limits.watches.check(self.watching.lock().len())?;
+        let _turn = throttle.turn_to_watch(self.owner()).await;
         self.ask(id, caller, Command::Watch).await?;
         self.watching.lock().push(id);
         Ok(())
