@@ -1,4 +1,4 @@
-//! Frames to and from the peers. One task takes in frames, heartbeats and rosters, so a peer is never dropped in the
+//! Frames to and from the peers. One task takes in frames, heartbeats and node lists, so a peer is never dropped in the
 //! middle of one of its packets.
 
 use std::collections::{HashMap, HashSet};
@@ -88,7 +88,7 @@ impl Node {
             return;
         };
         let mut exchange = Exchange { node: &self, peers: HashMap::new(), gone: HashSet::new() };
-        let mut sightings = self.roster.subscribe();
+        let mut sightings = self.node_list.subscribe();
         sightings.mark_changed();
         let mut heartbeat = interval(HEARTBEAT);
         heartbeat.set_missed_tick_behavior(MissedTickBehavior::Delay);
@@ -101,7 +101,7 @@ impl Node {
                 Ok(()) = sightings.changed() => {
                     let sighting = sightings.borrow_and_update().clone();
                     if let Some(sighting) = sighting {
-                        exchange.follow_roster(&sighting);
+                        exchange.follow_node_list(&sighting);
                     }
                 }
                 _ = heartbeat.tick() => exchange.notice_silence(),
@@ -163,7 +163,7 @@ impl Exchange<'_> {
             Sync::KIND => ports.bus.peers.take_sync(from, serde_json::from_str(body)?, ports.uptime.get()),
             JoinCode::KIND => access.enforce(serde_json::from_str(body)?),
             Signal::KIND => match serde_json::from_str(body)? {
-                Signal::RosterChanged => self.node.roster_stale.notify_one(),
+                Signal::RosterChanged => self.node.node_list_stale.notify_one(),
             },
             _ => return Err(serde::de::Error::custom(format!("its kind is {kind:.20}"))),
         }
@@ -189,12 +189,12 @@ impl Exchange<'_> {
         self.peers.insert(id, Peer { met_at: now, silence: None });
     }
 
-    fn follow_roster(&mut self, Sighting { roster, asked_at }: &Sighting) {
-        for node in &roster.nodes {
+    fn follow_node_list(&mut self, Sighting { node_list, asked_at }: &Sighting) {
+        for node in &node_list.nodes {
             self.meet(node.id);
         }
-        // A node has its row before it sends a frame, so a roster that was asked for after that would list it.
-        let is_gone = |id, peer: &Peer| peer.met_at < *asked_at && roster.nodes.iter().all(|node| node.id != id);
+        // A node has its row before it sends a frame, so a node list that was asked for after that would list it.
+        let is_gone = |id, peer: &Peer| peer.met_at < *asked_at && node_list.nodes.iter().all(|node| node.id != id);
         let gone: Vec<NodeId> = self.peers.iter().filter(|&(&id, peer)| is_gone(id, peer)).map(|(&id, _)| id).collect();
         for id in gone {
             self.forget(id);

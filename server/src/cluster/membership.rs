@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use tokio::time::{sleep, timeout};
 
 use super::{Node, Sighting, Signal};
-use crate::store::{self, LEASE, Roster};
+use crate::store::{self, LEASE, NodeList};
 
 const RENEW_INTERVAL: Duration = Duration::from_secs(1);
 /// Between two looks, while something is wrong.
@@ -23,8 +23,8 @@ impl Node {
         loop {
             let renews = self.awaits_echo().await;
             let (began, asked_at) = (Instant::now(), ports.uptime.get());
-            let roster = match self.read_roster(renews).await {
-                Ok(Some(roster)) => Arc::new(roster),
+            let node_list = match self.read_node_list(renews).await {
+                Ok(Some(node_list)) => Arc::new(node_list),
                 Ok(None) => return self.give_up("its lease was taken"),
                 Err(_) if !ports.lease.is_valid() && !self.hears_nats() => {
                     return self.give_up("it reaches neither PostgreSQL nor NATS");
@@ -35,7 +35,7 @@ impl Node {
                     continue;
                 }
             };
-            self.roster.send_replace(Some(Sighting { roster: roster.clone(), asked_at }));
+            self.node_list.send_replace(Some(Sighting { node_list: node_list.clone(), asked_at }));
             if !self.hears_nats() || began - last_renewal > LEASE - RENEW_INTERVAL {
                 steady_since = None;
             }
@@ -46,14 +46,14 @@ impl Node {
             last_renewal = began;
             ports.lease.extend_to(began + LEASE);
 
-            let others = roster.nodes.iter().filter(|node| !ports.bus.is_here(node.id));
+            let others = node_list.nodes.iter().filter(|node| !ports.bus.is_here(node.id));
             let next_lapse = others.map(|node| node.lease_left).min().unwrap_or(LEASE);
             let until_eviction = next_lapse.max(LEASE.saturating_sub(steady_for));
             if until_eviction.is_zero() && self.evict().await {
                 continue;
             }
             let pause = if until_eviction.is_zero() { RETRY } else { until_eviction.min(RENEW_INTERVAL) };
-            let _ = timeout(pause, self.roster_stale.notified()).await;
+            let _ = timeout(pause, self.node_list_stale.notified()).await;
         }
     }
 
@@ -67,13 +67,13 @@ impl Node {
     }
 
     /// It gives `None` if this node is not in it.
-    async fn read_roster(&self, renews: bool) -> store::Result<Option<Roster>> {
+    async fn read_node_list(&self, renews: bool) -> store::Result<Option<NodeList>> {
         if renews {
             return self.ports.store.renew().await;
         }
-        let roster = self.ports.store.roster().await?;
-        let is_member = roster.nodes.iter().any(|node| self.ports.bus.is_here(node.id));
-        Ok(is_member.then_some(roster))
+        let node_list = self.ports.store.node_list().await?;
+        let is_member = node_list.nodes.iter().any(|node| self.ports.bus.is_here(node.id));
+        Ok(is_member.then_some(node_list))
     }
 
     /// Returns whether it evicted any node.

@@ -27,7 +27,7 @@ use crate::access::Access;
 use crate::bus::{NodeId, Packet};
 use crate::contests::Contests;
 use crate::matches::{Matches, Ports};
-use crate::store::{Database, LEASE, Roster};
+use crate::store::{Database, LEASE, NodeList};
 use crate::tasks::Tasks;
 pub(crate) use nats::Nats;
 
@@ -48,9 +48,9 @@ pub(crate) struct Node {
     exchange: Tasks,
     /// When a frame that this node sent itself last came back.
     echo: watch::Sender<Instant>,
-    roster: watch::Sender<Option<Sighting>>,
-    /// Has the roster read now, and not at the next renewal.
-    roster_stale: Notify,
+    node_list: watch::Sender<Option<Sighting>>,
+    /// Has the node list read now, and not at the next renewal.
+    node_list_stale: Notify,
     /// The matches of nodes that are gone, each with that node, until this one has heard what became of them.
     orphans: Mutex<HashMap<Uuid, NodeId>>,
     /// Held from adopting matches until they run.
@@ -60,10 +60,10 @@ pub(crate) struct Node {
     evicted: CancellationToken,
 }
 
-/// The roster, as it was at some time after the uptime `asked_at`.
+/// The node list, as it was at some time after the uptime `asked_at`.
 #[derive(Clone)]
 struct Sighting {
-    roster: Arc<Roster>,
+    node_list: Arc<NodeList>,
     asked_at: Duration,
 }
 
@@ -93,8 +93,8 @@ impl Node {
             nats,
             exchange: Tasks::default(),
             echo: watch::Sender::new(Instant::now()),
-            roster: watch::Sender::new(None),
-            roster_stale: Notify::new(),
+            node_list: watch::Sender::new(None),
+            node_list_stale: Notify::new(),
             orphans: Mutex::default(),
             adopting: tokio::sync::Mutex::default(),
             connections: Mutex::default(),
@@ -125,10 +125,10 @@ impl Node {
     /// Waits until every other node has told its part or been evicted, and no match is left without a node.
     async fn catch_up(&self) {
         loop {
-            let roster = self.roster.borrow().as_ref().map(|sighting| sighting.roster.clone());
-            if let Some(roster) = roster
-                && roster.orphans == 0
-                && roster.nodes.iter().all(|node| self.knows(node.id))
+            let node_list = self.node_list.borrow().as_ref().map(|sighting| sighting.node_list.clone());
+            if let Some(node_list) = node_list
+                && node_list.orphans == 0
+                && node_list.nodes.iter().all(|node| self.knows(node.id))
                 && self.ports.bus.peers.sync().await
             {
                 return drop(self.adopting.lock().await);
@@ -201,6 +201,6 @@ impl Node {
 
     /// How many nodes there were when this one last looked.
     pub(crate) fn count(&self) -> usize {
-        self.roster.borrow().as_ref().map_or(1, |sighting| sighting.roster.nodes.len())
+        self.node_list.borrow().as_ref().map_or(1, |sighting| sighting.node_list.nodes.len())
     }
 }

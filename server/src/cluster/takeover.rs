@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use tokio::time::sleep;
 
 use super::Node;
-use crate::store::Roster;
+use crate::store::NodeList;
 
 /// After this long, matches that are still left go to whoever is first, since some other node is not taking its share.
 const SHARING_TIME: Duration = Duration::from_millis(300);
@@ -16,12 +16,14 @@ const SWEEP: usize = 20;
 
 impl Node {
     pub(super) async fn take_over(self: Arc<Self>) {
-        let mut sightings = self.roster.subscribe();
+        let mut sightings = self.node_list.subscribe();
         let mut orphaned_since = None;
         sightings.mark_changed();
         while sightings.changed().await.is_ok() {
-            let Some(roster) = sightings.borrow_and_update().as_ref().map(|it| it.roster.clone()) else { continue };
-            if roster.orphans == 0 {
+            let Some(node_list) = sightings.borrow_and_update().as_ref().map(|it| it.node_list.clone()) else {
+                continue;
+            };
+            if node_list.orphans == 0 {
                 // Adoption has only just ended if there were orphans last time.
                 if orphaned_since.take().is_none() {
                     self.sweep().await;
@@ -29,7 +31,7 @@ impl Node {
                 continue;
             }
             let is_overdue = orphaned_since.get_or_insert_with(Instant::now).elapsed() > SHARING_TIME;
-            let wanted = if is_overdue { roster.orphans } else { self.share_of(&roster) };
+            let wanted = if is_overdue { node_list.orphans } else { self.share_of(&node_list) };
             if wanted > 0 && self.is_healthy() {
                 let _adopting = self.adopting.lock().await;
                 match self.matches.adopt(wanted).await {
@@ -45,13 +47,13 @@ impl Node {
                 }
             }
             sleep(LOOK_AGAIN).await;
-            self.roster_stale.notify_one();
+            self.node_list_stale.notify_one();
         }
     }
 
-    fn share_of(&self, roster: &Roster) -> u64 {
-        let living: Vec<_> = roster.nodes.iter().filter(|node| !node.lease_left.is_zero()).collect();
-        let total = roster.orphans + living.iter().map(|node| node.matches).sum::<u64>();
+    fn share_of(&self, node_list: &NodeList) -> u64 {
+        let living: Vec<_> = node_list.nodes.iter().filter(|node| !node.lease_left.is_zero()).collect();
+        let total = node_list.orphans + living.iter().map(|node| node.matches).sum::<u64>();
         let own = living.iter().find(|node| self.ports.bus.is_here(node.id)).map_or(0, |node| node.matches);
         total.div_ceil(living.len().max(1) as u64).saturating_sub(own)
     }
@@ -66,7 +68,7 @@ impl Node {
         for (id, node) in unheard {
             if self.matches.settle_orphan(id, node).await {
                 self.orphans.lock().remove(&id);
-                self.roster_stale.notify_one();
+                self.node_list_stale.notify_one();
             }
         }
     }

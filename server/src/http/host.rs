@@ -73,7 +73,7 @@ async fn overview(State(parts): State<Overseen>) -> Answer<Json<Overview>> {
     overview.waiting = census.waiting as u64;
     overview.playing = census.playing as u64;
     overview.connections = node.connection_count();
-    for row in store.roster().await?.nodes {
+    for row in store.node_list().await?.nodes {
         let mut info = NodeInfo::default();
         info.id = row.id;
         info.label = row.label;

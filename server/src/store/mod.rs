@@ -48,7 +48,7 @@ pub(crate) use error::{Result, StoreError};
 use locks::Locks;
 pub(crate) use log::Log;
 pub(crate) use matches::{MatchRow, RunningClock, Terms};
-pub(crate) use nodes::{LEASE, NodeId, Roster, Sharing};
+pub(crate) use nodes::{LEASE, NodeId, NodeList, Sharing};
 pub(crate) use players::{Chooser, PlayerRow};
 use postgres::Membership;
 pub(crate) use puzzles::PuzzleResult;

@@ -29,7 +29,7 @@ pub(crate) enum Sharing {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Roster {
+pub(crate) struct NodeList {
     /// Oldest first. It is empty on SQLite.
     pub(crate) nodes: Vec<NodeRow>,
     /// How many unfinished matches are on no node.
@@ -58,9 +58,9 @@ impl Store {
     }
 
     /// Extends this node's lease, which is to be done each second. `None` means that its row is gone.
-    pub(crate) async fn renew(&self) -> Result<Option<Roster>> {
+    pub(crate) async fn renew(&self) -> Result<Option<NodeList>> {
         if !self.shared.database.has_nodes() {
-            return Ok(Some(Roster::default()));
+            return Ok(Some(NodeList::default()));
         }
         // A renewal that comes this late has met an outage, which the other nodes may have met too.
         let update = Sql::new(
@@ -74,12 +74,12 @@ impl Store {
             return Ok(None);
         }
         renewed?;
-        self.roster().await.map(Some)
+        self.node_list().await.map(Some)
     }
 
-    pub(crate) async fn roster(&self) -> Result<Roster> {
+    pub(crate) async fn node_list(&self) -> Result<NodeList> {
         if !self.shared.database.has_nodes() {
-            return Ok(Roster::default());
+            return Ok(NodeList::default());
         }
         let query = Sql::new(
             "SELECT id, label, (SELECT count(*) FROM placements WHERE node = id) AS matches,
@@ -87,12 +87,12 @@ impl Store {
                     (SELECT count(*) FROM placements WHERE node IS NULL) AS orphans
              FROM nodes ORDER BY id",
         );
-        let mut roster = Roster::default();
+        let mut node_list = NodeList::default();
         for (node, orphans) in self.select(query, |row| Ok((NodeRow::read(row)?, row.get("orphans")?))).await? {
-            roster.nodes.push(node);
-            roster.orphans = orphans;
+            node_list.nodes.push(node);
+            node_list.orphans = orphans;
         }
-        Ok(roster)
+        Ok(node_list)
     }
 
     /// Deletes the rows of the nodes whose leases have lapsed, which makes orphans of their matches. An outage
