@@ -23,12 +23,14 @@ mod bot;
 mod catalog;
 mod cone;
 mod conway;
+pub mod draw;
 mod general;
 mod halving;
 mod horseshoes;
 mod levels;
 mod master;
 mod meter;
+mod opening;
 #[cfg(feature = "picture")]
 pub mod picture;
 pub mod puzzles;

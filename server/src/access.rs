@@ -8,24 +8,32 @@ use std::time::{Duration, Instant};
 use angel_protocol::{Code, Refusal};
 use parking_lot::{Mutex, RwLock};
 use serde::{Deserialize, Serialize};
+use tokio::time::sleep;
+use uuid::Uuid;
 
-use crate::bus::{Bus, Closing, Packet};
+use crate::bus::{Bus, Closing, ConnectionId, Packet};
 use crate::identity::{TokenHash, hash_token, lock_key};
+use crate::registry::Registry;
 use crate::store::{self, Store};
 
 /// How many different wrong codes one address may try within [`GUESS_WINDOW`].
 const MAX_GUESSES: usize = 20;
 const GUESS_WINDOW: Duration = Duration::from_secs(600);
+/// How often a connection that outlived its code is looked at.
+const SPARED_INTERVAL: Duration = Duration::from_millis(250);
 
 pub(crate) struct Access {
     store: Store,
     bus: Arc<Bus>,
+    registry: Arc<Registry>,
     host_token: TokenHash,
     join_code: RwLock<Option<String>>,
     /// `None` where limits are lifted.
     guesses: Option<Mutex<Guesses>>,
     /// Held from storing a join code until it is in force.
     changing: tokio::sync::Mutex<()>,
+    /// The connections that came in by an earlier code, each with the matches that it may play to their end.
+    spared: Mutex<HashMap<ConnectionId, Vec<Uuid>>>,
 }
 
 /// The code that closes the server, or none.
@@ -37,14 +45,21 @@ impl Packet for JoinCode {
 }
 
 impl Access {
-    pub(crate) async fn new(store: Store, bus: Arc<Bus>, limit_guesses: bool) -> store::Result<Access> {
+    pub(crate) async fn new(
+        store: Store,
+        bus: Arc<Bus>,
+        registry: Arc<Registry>,
+        limit_guesses: bool,
+    ) -> store::Result<Access> {
         Ok(Access {
             host_token: hash_token(store.host_token()),
             join_code: RwLock::new(store.join_code().await?),
             guesses: limit_guesses.then(Mutex::default),
             changing: tokio::sync::Mutex::default(),
+            spared: Mutex::default(),
             store,
             bus,
+            registry,
         })
     }
 
@@ -71,7 +86,8 @@ impl Access {
         Ok(())
     }
 
-    /// Closes the server with a code, or opens it. Those who are connected must come in again by the new code.
+    /// Closes the server with a code, or opens it. Those who are connected must come in again by the new code,
+    /// but may first finish the matches that they are playing.
     pub(crate) async fn set_join_code(&self, code: Option<String>) -> Result<(), Refusal> {
         let code = code.map(|code| code.trim().to_string());
         if let Some(code) = &code
@@ -103,14 +119,34 @@ impl Access {
     /// Puts a stored code in force on this node.
     pub(crate) fn enforce(&self, JoinCode(code): JoinCode) {
         let old = std::mem::replace(&mut *self.join_code.write(), code.clone());
-        if code.is_none() || code == old {
+        if code.is_none() {
+            return self.spared.lock().clear();
+        }
+        if code == old {
             return;
         }
         // A new code is also how a host lets a class back in that mistyped too often.
         if let Some(guesses) = &self.guesses {
             *guesses.lock() = Guesses::default();
         }
-        self.bus.each_outbox(|outbox| outbox.close(Closing::JoinCode));
+        let spared = self.registry.connections_in_play();
+        for connection in self.bus.connections() {
+            if !spared.contains_key(&connection) {
+                self.bus.close(connection, Closing::JoinCode);
+            }
+        }
+        *self.spared.lock() = spared;
+    }
+
+    /// Closes each connection that outlived its code, once its matches have ended.
+    pub(crate) async fn close_spared(self: Arc<Self>) {
+        loop {
+            sleep(SPARED_INTERVAL).await;
+            let is_done = |_: &_, matches: &mut Vec<Uuid>| !matches.iter().any(|&id| self.registry.is_listed(id));
+            for (connection, _) in self.spared.lock().extract_if(is_done) {
+                self.bus.close(connection, Closing::JoinCode);
+            }
+        }
     }
 }
 

@@ -78,7 +78,7 @@ impl App {
         let readers = pools.readers.clone();
         let contests =
             Contests::new(store.clone(), registry.clone(), matches.clone(), limits.clone(), readers, tasks.clone());
-        let access = Arc::new(Access::new(store.clone(), bus.clone(), !config.no_rate_limits).await?);
+        let access = Arc::new(Access::new(store.clone(), bus.clone(), registry.clone(), !config.no_rate_limits).await?);
         let contests = Arc::new(contests);
         let node = Arc::new(Node::new(ports, matches.clone(), contests.clone(), access.clone(), nats));
 
@@ -129,7 +129,8 @@ impl App {
 
     /// Resumes this node's matches, joins the other nodes, and starts the background work.
     async fn start(&self) -> anyhow::Result<()> {
-        let http::Services { config, tasks, node, matches, lobby, contests, sockets, limits, .. } = &self.services;
+        let http::Services { config, tasks, node, matches, lobby, contests, sockets, limits, access, .. } =
+            &self.services;
         tasks.supervise("keeps the time", &self.uptime, Uptime::keep_running);
         tasks.supervise("follows storage", matches, Matches::follow_storage);
         node.join(tasks, &config.database).await?;
@@ -140,6 +141,7 @@ impl App {
         tasks.supervise("publishes the lobby", lobby, Lobby::publish);
         tasks.supervise("directs contests", contests, Contests::direct);
         tasks.supervise("pings connections", sockets, Sockets::heartbeat);
+        tasks.supervise("closes connections with an old join code", access, Access::close_spared);
         tasks.supervise("forgets idle rates", limits, Limits::forget_idle);
         Ok(())
     }

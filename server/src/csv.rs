@@ -1,7 +1,7 @@
 //! Matches as CSV that opens right in a spreadsheet. Columns may be added at the end, and are never moved.
 
+use angel_protocol::sheet::{append_rows, header, or_blank, text};
 use angel_protocol::{DevilKind, Ply, Side, Summary};
-use csv::{Terminator, WriterBuilder};
 
 /// A column's name, and its cell for a match.
 type Column = (&'static str, fn(&Summary) -> String);
@@ -85,41 +85,8 @@ pub(crate) fn append_plies(out: &mut Vec<u8>, summary: &Summary, plies: impl Int
     append_rows(out, plies.into_iter().map(row));
 }
 
-/// The start of any table. Without the byte order mark, Excel would not read it as UTF-8.
-pub(crate) fn header<'a>(columns: impl IntoIterator<Item = &'a str>) -> Vec<u8> {
-    let mut out = "\u{feff}".into();
-    append_rows(&mut out, [columns]);
-    out
-}
-
-/// Appends rows. Whatever a user wrote must first go through [`text`].
-pub(crate) fn append_rows(out: &mut Vec<u8>, rows: impl IntoIterator<Item: IntoIterator<Item: AsRef<[u8]>>>) {
-    let mut writer = WriterBuilder::new().terminator(Terminator::CRLF).flexible(true).from_writer(out);
-    let written = rows.into_iter().try_for_each(|row| writer.write_record(row));
-    written.and_then(|()| Ok(writer.flush()?)).expect("writing to memory cannot fail");
-}
-
-/// A user's words as a cell that no spreadsheet will run: an apostrophe goes before whatever could start a formula.
-pub(crate) fn text(words: &str) -> String {
-    let mut cell = String::with_capacity(words.len());
-    let mut at_start = true;
-    for c in words.chars() {
-        if at_start && "=+-@＝＋－＠".contains(c) {
-            cell.push('\'');
-        }
-        cell.push(c);
-        // A spreadsheet that is set to another separator would begin a new cell after one.
-        at_start = ";\t\r\n".contains(c) || (at_start && (c.is_whitespace() || c.is_control() || c == '"'));
-    }
-    cell
-}
-
 fn name(summary: &Summary, side: Side) -> String {
     or_blank(summary.players[side].as_ref().map(|player| text(&player.name)))
-}
-
-pub(crate) fn or_blank(value: Option<impl ToString>) -> String {
-    value.map(|value| value.to_string()).unwrap_or_default()
 }
 
 /// A variant's name as JSON has it.
@@ -192,13 +159,5 @@ mod tests {
              {ID},2,angel,\"天使, \"\"Ada\"\"\",-1,-2,,false,1750,500,300000,300000\r\n"
         );
         assert_eq!(String::from_utf8(out).unwrap(), expected);
-    }
-
-    #[test]
-    fn no_text_starts_a_formula_and_other_text_is_untouched() {
-        let formulas = ["=1+1", "+1", "@A1", "＝1", " \t=1", "a;=1", "a\n-1"];
-        assert_eq!(formulas.map(text), ["'=1+1", "'+1", "'@A1", "'＝1", " \t'=1", "a;'=1", "a\n'-1"]);
-        let plain = ["house:random-angel", "a - b", "Máthé", "ملاك", ""];
-        assert_eq!(plain.map(text), plain);
     }
 }

@@ -134,8 +134,8 @@ scenario("a closed server asks for its code once, and takes it from a link", asy
   assert.doesNotMatch(friend.url(), /sesame/);
 
   await server.asHost("PUT", "join-code", { code: "new-moon" });
-  await enter("new-moon");
   await abort(page);
+  await enter("new-moon");
   await headline(page, "Match aborted");
 });
 

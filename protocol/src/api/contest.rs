@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
 use super::Version;
-use crate::{BySide, Clock, Outcome, Player, Rules, Side, Timestamp};
+use crate::{BySide, Clock, Match, Nearness, Outcome, Player, Rules, Side, Timestamp};
 
 /// The host's wish for a contest.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -24,7 +24,7 @@ pub struct NewContest {
     pub clock: Option<Clock>,
     /// The rounds of a Swiss contest, up to 15; by default just enough to leave one entrant unbeaten.
     pub rounds: Option<u32>,
-    /// How many random plies, up to 100, both legs of a pairing begin from.
+    /// How many plies, up to 100, both legs of a pairing begin from. They are drawn to leave both sides a chance.
     pub opening: u32,
     /// How long a player's first ply is waited for, from 100 ms; by default a minute.
     pub wait_ms: Option<u32>,
@@ -50,6 +50,21 @@ pub enum ContestFormat {
     /// Stands for any format that a newer version added.
     #[serde(other)]
     Unknown = 2,
+}
+
+/// The rules by which a contest is scored. It keeps those that it was created with.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Scoring {
+    /// As in release 0.1.0: wins of equal length are drawn, every Swiss bye scores, and openings are wholly random.
+    #[default]
+    Length,
+    /// Wins of equal length are told apart by how near the angel came, and a bye scores only for one who plays.
+    Nearness,
+    /// Stands for any scoring that a newer version added.
+    #[serde(other)]
+    Unknown,
 }
 
 /// Where a contest is in its life.
@@ -107,6 +122,33 @@ pub enum ContestAction {
         /// The version's number.
         version: u32,
     },
+    /// Corrects the result of a decided pairing, also after the end. Its matches stay as they were played.
+    Correct {
+        /// The pairing's round.
+        round: u32,
+        /// Its number within the round.
+        pairing: u32,
+        /// The right result, or null for the one that was played.
+        ruling: Option<Ruling>,
+    },
+}
+
+/// The result that the host gives a pairing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Ruling {
+    /// Its `first` entrant wins.
+    First,
+    /// Its `second` entrant wins.
+    Second,
+    /// Each gets half a point.
+    Draw,
+    /// Neither scores.
+    Neither,
+    /// Stands for any ruling that a newer version added.
+    #[serde(other)]
+    Unknown,
 }
 
 /// Up to 200 contests.
@@ -129,6 +171,9 @@ pub struct ContestInfo {
     pub stage: ContestStage,
     /// How entrants are paired.
     pub format: ContestFormat,
+    /// How they are scored.
+    #[serde(default)]
+    pub scoring: Scoring,
     /// The game.
     pub rules: Rules,
     /// The name of the preset whose rules equal these.
@@ -138,7 +183,7 @@ pub struct ContestInfo {
     pub clock: Clock,
     /// How many rounds are planned. Before the start, the host's wish, if any.
     pub rounds: Option<u32>,
-    /// How many random plies each pairing begins from.
+    /// How many given plies each pairing begins from.
     pub opening: u32,
     /// How long a player's first ply is waited for. It is never more than the clock allows.
     pub wait_ms: u32,
@@ -164,6 +209,9 @@ pub struct Contest {
     pub entrants: Vec<Entrant>,
     /// Those drawn so far, in the order of their rounds. A ladder has only the open and the latest ones, each a round.
     pub pairings: Vec<Pairing>,
+    /// A sentence for people, if not all its rounds can be played.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub notice: Option<String>,
 }
 
 /// A player, or two house bots, in a contest.
@@ -226,6 +274,9 @@ pub struct Pairing {
     pub legs: Vec<Leg>,
     /// How it was decided, once it is.
     pub verdict: Option<Verdict>,
+    /// The host's correction, which the verdict follows.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ruling: Option<Ruling>,
 }
 
 /// One match of a pairing.
@@ -241,6 +292,9 @@ pub struct Leg {
     pub plies: Option<u32>,
     /// When it ended.
     pub ended_at: Option<Timestamp>,
+    /// How near the angel came to escaping, once it has ended.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub nearness: Option<Nearness>,
 }
 
 /// The result of a pairing.
@@ -259,28 +313,33 @@ pub struct Verdict {
 #[non_exhaustive]
 pub enum Ground {
     /// The winner won both legs.
-    Sweep,
+    Sweep = 0,
     /// Each won a leg, and the winner's took fewer plies.
-    Margin,
+    Margin = 1,
+    /// Each won a leg in as many plies, and the winner came nearer to escaping.
+    Nearness = 6,
     /// The loser forfeited a leg, or both. With no winner, each forfeited one, and neither scores.
-    Forfeit,
-    /// Each won a leg, and no margin tells them apart.
-    Draw,
+    Forfeit = 2,
+    /// Each won a leg and no margin tells them apart, or the host ruled so.
+    Draw = 3,
     /// There was no opponent.
-    Bye,
+    Bye = 4,
+    /// The host named the winner, or ruled that neither scores.
+    Ruling = 7,
     /// Stands for any ground that a newer version added.
     #[serde(other)]
-    Unknown,
+    Unknown = 5,
 }
 
 impl ContestInfo {
-    /// An open round robin of the classic game, with nothing else set.
+    /// An open round robin of the classic game, with the newest scoring and nothing else set.
     pub fn new(id: Uuid, name: String, created_at: Timestamp) -> ContestInfo {
         ContestInfo {
             id,
             name,
             stage: ContestStage::Open,
             format: ContestFormat::default(),
+            scoring: Scoring::Nearness,
             rules: Rules::default(),
             preset: None,
             clock: Clock::default(),
@@ -313,14 +372,27 @@ impl Entrant {
 impl Leg {
     /// A leg that is under way as the match with this id.
     pub fn new(id: Uuid) -> Leg {
-        Leg { id, outcome: None, plies: None, ended_at: None }
+        Leg { id, outcome: None, plies: None, ended_at: None, nearness: None }
+    }
+
+    /// A match as a leg.
+    pub fn of(game: &Match) -> Leg {
+        let summary = game.summary();
+        let mut leg = Leg::new(summary.id);
+        if summary.outcome.is_some() {
+            leg.outcome = summary.outcome;
+            leg.plies = Some(summary.plies);
+            leg.ended_at = summary.ended_at;
+            leg.nearness = Some(Nearness::of(game.position()));
+        }
+        leg
     }
 }
 
 impl Contest {
     /// A contest from its parts.
     pub fn new(info: ContestInfo, entrants: Vec<Entrant>, pairings: Vec<Pairing>) -> Contest {
-        Contest { info, entrants, pairings }
+        Contest { info, entrants, pairings, notice: None }
     }
 
     /// The entrant with that number.
@@ -330,6 +402,11 @@ impl Contest {
 }
 
 impl Pairing {
+    /// A pairing that has not begun.
+    pub fn new(round: u32, number: u32, first: u32, second: Option<u32>) -> Pairing {
+        Pairing { round, number, first, second, ..Pairing::default() }
+    }
+
     /// The numbers of its one or two entrants.
     pub fn entrants(&self) -> impl Iterator<Item = u32> + Clone + use<> {
         [self.first].into_iter().chain(self.second)
@@ -367,6 +444,18 @@ impl fmt::Display for ContestStage {
 }
 
 impl fmt::Display for Ground {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+impl fmt::Display for Scoring {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+impl fmt::Display for Ruling {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.serialize(f)
     }

@@ -7,12 +7,13 @@ mod history;
 mod host;
 mod ladder;
 mod rating;
+mod score;
 
 pub use account::{Device, NewPassword, Profile, SignIn, SignedIn};
 pub use catalog::{BotInfo, Bots, Evidence, Fit, Presets, ServerInfo, Suggestion};
 pub use contest::{
     Contest, ContestAction, ContestFormat, ContestInfo, ContestStage, Contests, Entrant, Ground, Leg, NewContest,
-    Pairing, Standing, Verdict,
+    Pairing, Ruling, Scoring, Standing, Verdict,
 };
 pub use history::{MatchPage, MovePage, PlayerResults, Remarks, Tally};
 pub use host::{Account, Deleted, NodeInfo, Overview, PlayerAction, Pruned};

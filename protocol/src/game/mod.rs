@@ -150,13 +150,24 @@ impl Match {
     }
 
     /// How long the side to move may think after the last event; `None` while nobody is to move. Its first ply may
-    /// take at most `first_ply_ms`, if that is given.
+    /// take at most `first_ply_ms`, if that is given, and whatever the host adds.
     pub fn allowed_ms(&self, first_ply_ms: Option<u64>) -> Option<u64> {
-        let side = self.turn()?;
-        match first_ply_ms {
-            Some(first_ply_ms) if !self.has_moved[side] => Some(self.time_ms[side].min(first_ply_ms)),
-            Some(_) | None => Some(self.time_ms[side]),
+        Some(self.usable_ms(self.time_ms, self.position.ply(), first_ply_ms)[self.turn()?])
+    }
+
+    /// The time that each side really has, when the clocks read `time_ms` before the ply of that number. What its
+    /// clock began with beyond `first_ply_ms` is held back until it has made a ply.
+    pub fn usable_ms(&self, mut time_ms: BySide<u64>, ply: u32, first_ply_ms: Option<u64>) -> BySide<u64> {
+        let Some(first_ply_ms) = first_ply_ms else { return time_ms };
+        let Summary { rules, clock, given, .. } = &self.summary;
+        let held_back_ms = clock.initial_ms().saturating_sub(first_ply_ms);
+        for side in Side::BOTH {
+            let has_moved = (*given..ply).any(|earlier| rules.side_of(earlier) == side);
+            if !has_moved {
+                time_ms[side] = time_ms[side].saturating_sub(held_back_ms);
+            }
         }
+        time_ms
     }
 
     /// Ends the match if a ply after `spent_ms` of thought comes too late, and returns whether it did.

@@ -7,6 +7,7 @@ mod hosting;
 mod matches;
 mod model;
 mod moves;
+mod nearness;
 mod properties;
 mod records;
 mod rules;

@@ -193,6 +193,11 @@ impl Bus {
         self.routes.read().outboxes().for_each(visit);
     }
 
+    /// The connections of this node.
+    pub(crate) fn connections(&self) -> Vec<ConnectionId> {
+        self.routes.read().connections().collect()
+    }
+
     /// How many connections this node has.
     pub(crate) fn connection_count(&self) -> usize {
         self.routes.read().outboxes().len()

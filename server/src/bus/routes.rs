@@ -128,6 +128,10 @@ impl Routes {
         self.connections.get(&id).map(|connection| &connection.outbox)
     }
 
+    pub(super) fn connections(&self) -> impl Iterator<Item = ConnectionId> {
+        self.connections.keys().copied()
+    }
+
     pub(super) fn outboxes(&self) -> impl ExactSizeIterator<Item = &Outbox> {
         self.connections.values().map(|connection| &connection.outbox)
     }

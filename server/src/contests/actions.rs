@@ -3,16 +3,15 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use angel_protocol::api::{Contest, ContestAction, ContestFormat, ContestStage, NewContest};
+use angel_bots::draw;
+use angel_protocol::api::{Contest, ContestAction, ContestFormat, ContestStage, NewContest, Ruling};
 use angel_protocol::{Action, BySide, Code, Refusal, Side};
-use futures_util::future::join_all;
 use uuid::Uuid;
 
-use super::{Contests, View, draw, live_legs, rows};
-use crate::caller::Caller;
+use super::{Contests, View, live_legs, rows, swiss};
 use crate::fair::Owner;
 use crate::identity::unknown_player;
-use crate::matches::{Command, house_bot};
+use crate::matches::house_bot;
 use crate::time;
 
 const MAX_NAME_LETTERS: usize = 80;
@@ -62,7 +61,8 @@ impl Contests {
     }
 
     async fn apply(&self, contest: Contest, request: Request) -> Result<(), Refusal> {
-        if contest.info.stage == ContestStage::Ended {
+        let is_correction = matches!(request, Request::Host(ContestAction::Correct { .. }));
+        if contest.info.stage == ContestStage::Ended && !is_correction {
             let is_repeat = matches!(request, Request::Host(ContestAction::End));
             return if is_repeat { Ok(()) } else { Err(Code::WrongStage.because("the contest has ended")) };
         }
@@ -77,8 +77,8 @@ impl Contests {
         }
     }
 
-    /// In the order of each action's steps, a crash half-way never leaves a paused match in a running contest, or a
-    /// live one in an ended.
+    /// In the order of each action's steps, a crash half-way never leaves a match paused for good, or a live one in an
+    /// ended contest.
     async fn act(&self, contest: Contest, action: ContestAction) -> Result<(), Refusal> {
         let id = contest.info.id;
         match action {
@@ -95,19 +95,21 @@ impl Contests {
             ContestAction::Start => self.start(contest).await?,
             ContestAction::Pause => {
                 require_started(&contest)?;
-                self.store.set_stage(id, ContestStage::Paused).await?;
-                self.intervene(&contest, Action::Pause).await?;
+                self.pause(&contest).await?;
             }
             ContestAction::Resume => {
                 require_started(&contest)?;
-                self.intervene(&contest, Action::Resume).await?;
                 self.store.set_stage(id, ContestStage::Running).await?;
+                self.resume_matches(&contest).await?;
             }
             ContestAction::End => {
-                self.intervene(&contest, Action::Abort).await?;
+                self.intervene(live_legs(&contest).iter().map(|leg| leg.id).collect(), Action::Abort).await?;
                 self.store.set_stage(id, ContestStage::Ended).await?;
             }
-            _ => return Err(Code::BadMessage.because("this server does not know that action")),
+            ContestAction::Correct { round, pairing, ruling } => self.correct(&contest, round, pairing, ruling).await?,
+            ContestAction::Strike { .. } | _ => {
+                return Err(Code::BadMessage.because("this server does not know that action"));
+            }
         }
         Ok(())
     }
@@ -156,7 +158,7 @@ impl Contests {
         Ok(self.store.withdraw_entrant(contest.info.id, entrant, time::date()).await?)
     }
 
-    async fn start(&self, mut contest: Contest) -> Result<(), Refusal> {
+    async fn start(&self, contest: Contest) -> Result<(), Refusal> {
         if contest.info.stage == ContestStage::Running {
             return Ok(());
         }
@@ -166,16 +168,35 @@ impl Contests {
         if contest.entrants.len() < 2 {
             return Err(Code::WrongStage.because("a contest needs two entrants to start"));
         }
-        let (id, rounds) = (contest.info.id, draw::rounds(&contest));
-        contest.info.rounds = Some(rounds);
-        let pairings = self.pool.run(Owner::Contest(id), move |_| draw::next(&contest, &HashSet::new())).await?;
+        let id = contest.info.id;
+        let draw_first = move |_: &_| {
+            if contest.info.format == ContestFormat::Swiss {
+                return (swiss::rounds(&contest), swiss::next_round(&contest, &HashSet::new()));
+            }
+            let pairings = draw::round_robin(&contest);
+            (pairings.last().map_or(0, |last| last.round), pairings)
+        };
+        let (rounds, pairings) = self.pool.run(Owner::Contest(id), draw_first).await?;
         Ok(self.store.start_contest(id, rounds, rows::pairing_rows(&pairings)).await?)
     }
 
-    async fn intervene(&self, contest: &Contest, action: Action) -> Result<(), Refusal> {
-        let legs = live_legs(contest).into_iter();
-        let results = join_all(legs.map(|leg| self.command(leg.id, &Caller::NOBODY, Command::Host(action)))).await;
-        results.into_iter().collect()
+    async fn correct(&self, contest: &Contest, round: u32, number: u32, ruling: Option<Ruling>) -> Result<(), Refusal> {
+        if ruling == Some(Ruling::Unknown) {
+            return Err(Code::BadMessage.because("ruling: it is first, second, draw, neither or null"));
+        }
+        if contest.info.format == ContestFormat::Ladder {
+            return Err(Code::BadMessage.because("a ladder's results are not corrected, but struck by version"));
+        }
+        let Some(pairing) = contest.pairings.iter().find(|it| (it.round, it.number) == (round, number)) else {
+            return Err(Code::BadMessage.because(format!("the contest has no pairing {number} in round {round}")));
+        };
+        if pairing.second.is_none() {
+            return Err(Code::BadMessage.because("that pairing is a bye, which has no result to correct"));
+        }
+        if pairing.verdict.is_none() && contest.info.stage != ContestStage::Ended {
+            return Err(Code::WrongStage.because("that pairing is not decided yet; adjudicate its matches instead"));
+        }
+        Ok(self.store.set_ruling(contest.info.id, round, number, ruling).await?)
     }
 }
 

@@ -6,18 +6,16 @@ use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
-use angel_bots::random_opening;
-use angel_protocol::api::{Contest, ContestStage, Pairing};
-use angel_protocol::{Fixture, Refusal, Side};
+use angel_protocol::api::{Contest, ContestFormat, ContestStage, Entrant, Pairing};
+use angel_protocol::{Refusal, Side};
 use futures_util::FutureExt;
-use futures_util::future::join_all;
 use tokio::time::{Instant, sleep, timeout};
 use uuid::Uuid;
 
-use super::{Contests, LiveLeg, draw, live_legs, rows, schedule};
+use super::{Contests, LiveLeg, live_legs, rows, schedule, swiss};
 use crate::caller::Caller;
 use crate::fair::Owner;
-use crate::matches::{Command, Draft, GRACE};
+use crate::matches::{Command, GRACE};
 use crate::registry::Revision;
 
 /// Between two looks, so that the ends of many matches share one.
@@ -28,7 +26,7 @@ const RETRY: Duration = Duration::from_millis(500);
 enum Progress {
     /// There is nothing to do until a match ends or someone acts.
     Settled,
-    /// A leg waits for a player to come back.
+    /// A leg waits for a player to come back, or to finish a match of another contest.
     Held,
 }
 
@@ -95,26 +93,53 @@ impl Contests {
         if contest.info.stage != ContestStage::Running {
             return Ok(Progress::Settled);
         }
+        let keeps_a_match_paused = self.resume_matches(&contest).await?;
         let offline = self.offline(&contest);
         let absent = schedule::absentees(&contest, &offline);
         if contest.pairings.iter().all(|pairing| pairing.verdict.is_some()) {
             self.draw_or_end(contest, absent).await?;
             return Ok(Progress::Settled);
         }
+        let elsewhere = self.elsewhere(&contest);
         let is_expected = |entrant| patient && offline.contains(&entrant) && !absent.contains(&entrant);
-        let (held, ready): (Vec<_>, Vec<_>) =
-            schedule::due(&contest, &absent).into_iter().partition(|pairing| pairing.entrants().any(is_expected));
-        // Together, so that they share a commit.
-        let drafts = ready.into_iter().map(|pairing| next_leg(&contest, pairing, revision));
-        for opened in join_all(drafts.map(|draft| self.matches.open(draft, Owner::Contest(id)))).await {
-            opened?;
+        let due = schedule::due(&contest, &absent, &elsewhere);
+        let ready = due.iter().copied().filter(|pairing| !pairing.entrants().any(is_expected)).collect();
+        let begun = self.begin_legs(&contest, ready, revision).await?;
+        let is_settled = begun == due.len() && elsewhere.is_empty() && !keeps_a_match_paused;
+        Ok(if is_settled { Progress::Settled } else { Progress::Held })
+    }
+
+    /// Begins the next leg of each pairing, unless another contest has just seated one of its players. It returns how
+    /// many it began.
+    async fn begin_legs(
+        &self,
+        contest: &Contest,
+        pairings: Vec<&Pairing>,
+        revision: Revision,
+    ) -> Result<usize, Refusal> {
+        if pairings.is_empty() {
+            return Ok(0);
         }
-        Ok(if held.is_empty() { Progress::Settled } else { Progress::Held })
+        let mut drafts = Vec::new();
+        for pairing in pairings {
+            drafts.push(self.next_leg(contest, pairing, revision).await?);
+        }
+        let boards = self.matches.boards().await?;
+        drafts.retain(|draft| {
+            let mut players = Side::BOTH.into_iter().filter_map(|side| draft.summary.players[side].as_ref());
+            !players.any(|player| boards.is_busy(player.id, &contest.info))
+        });
+        let begun = drafts.len();
+        boards.open(drafts, Owner::Contest(contest.info.id)).await?;
+        Ok(begun)
     }
 
     async fn draw_or_end(&self, contest: Contest, absent: HashSet<u32>) -> Result<(), Refusal> {
         let id = contest.info.id;
-        let pairings = self.pool.run(Owner::Contest(id), move |_| draw::next(&contest, &absent)).await?;
+        let mut pairings = Vec::new();
+        if contest.info.format == ContestFormat::Swiss {
+            pairings = self.pool.run(Owner::Contest(id), move |_| swiss::next_round(&contest, &absent)).await?;
+        }
         if pairings.is_empty() {
             self.store.set_stage(id, ContestStage::Ended).await?;
             tracing::info!("contest {id} has ended");
@@ -137,6 +162,16 @@ impl Contests {
         offline
     }
 
+    /// The numbers of the entrants who have a pairing to play, and are at the board of another contest.
+    fn elsewhere(&self, contest: &Contest) -> HashSet<u32> {
+        let undecided = contest.pairings.iter().filter(|pairing| pairing.verdict.is_none());
+        let needed: HashSet<u32> = undecided.flat_map(Pairing::entrants).collect();
+        let is_elsewhere = |entrant: &&Entrant| {
+            needed.contains(&entrant.number) && self.matches.is_busy(entrant.players.angel.id, &contest.info)
+        };
+        contest.entrants.iter().filter(is_elsewhere).map(|entrant| entrant.number).collect()
+    }
+
     /// A withdrawn entrant forfeits a live match that it has yet to get going in, and resigns any other.
     async fn concede_if_withdrawn(&self, contest: &Contest, leg: LiveLeg<'_>) -> Result<(), Refusal> {
         let Some(seats) = leg.pairing.seats(leg.index) else { return Ok(()) };
@@ -149,18 +184,4 @@ impl Contests {
         self.command(leg.id, &caller, Command::Abort).await?;
         self.command(leg.id, &caller, Command::Resign).await
     }
-}
-
-fn next_leg(Contest { info, entrants, .. }: &Contest, pairing: &Pairing, revision: Revision) -> Draft {
-    let mut draft = Draft::new(info.rules, info.clock, revision);
-    let seats = pairing.seats(pairing.legs.len()).expect("a pairing that is due has a leg to play");
-    for side in Side::BOTH {
-        let entrant = entrants.iter().find(|entrant| entrant.number == seats[side]);
-        draft.summary.players[side] = entrant.map(|entrant| entrant.players[side].clone());
-    }
-    draft.summary.contest = Some(Fixture::new(info.id, pairing.round, pairing.number, pairing.legs.len() as u32 + 1));
-    draft.terms.seed = draw::seed_for(info, pairing.round, pairing.number);
-    draft.terms.wait_ms = Some(info.wait_ms);
-    draft.opening = random_opening(&info.rules, info.opening, draft.terms.seed);
-    draft
 }

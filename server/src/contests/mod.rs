@@ -1,24 +1,26 @@
 //! Contests. What is stored is who entered and who is paired with whom; all else follows from the matches.
 //!
-//! [`draw`], [`score`] and [`schedule`] decide, with no I/O. The [`director`] makes whichever matches
-//! are missing, so a restart is no special case. [`actions`] is what players and the host can ask for.
+//! [`swiss`] and [`schedule`] decide, with no I/O, as do the scoring in `protocol` and the draw in `bots`. The
+//! [`director`] makes whichever matches are missing, so a restart is no special case. [`actions`] is what players and
+//! the host can ask for.
 
 mod actions;
 mod director;
-mod draw;
+mod legs;
+mod pause;
 mod rows;
 mod schedule;
-mod score;
-pub(crate) mod sheet;
+mod swiss;
 #[cfg(test)]
 mod tests;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Weak};
 
-use angel_protocol::api::{Contest, ContestInfo, ContestStage, Pairing};
-use angel_protocol::{Code, Refusal};
+use angel_protocol::api::{Contest, ContestFormat, ContestInfo, ContestStage, Pairing};
+use angel_protocol::{Action, Cell, Code, Refusal};
 use axum::body::Bytes;
+use futures_util::future::join_all;
 use parking_lot::Mutex;
 use tokio::sync::Notify;
 use uuid::Uuid;
@@ -52,6 +54,8 @@ pub(crate) struct Contests {
     news: Notify,
     /// The contests that someone is waiting to see.
     viewed: Mutex<HashMap<Uuid, Weak<SharedRead<View>>>>,
+    /// The openings that were lately worked out, by contest and round.
+    openings: Mutex<HashMap<(Uuid, u32), Vec<Cell>>>,
 }
 
 /// A contest as anyone may see it.
@@ -81,6 +85,7 @@ impl Contests {
             stale: Mutex::default(),
             news: Notify::new(),
             viewed: Mutex::default(),
+            openings: Mutex::default(),
         }
     }
 
@@ -88,7 +93,7 @@ impl Contests {
     pub(crate) async fn show(&self, id: Uuid, viewer: Owner) -> Result<Arc<View>, Refusal> {
         let read = async {
             let rows = self.store.background(viewer).contest(id).await?.ok_or_else(|| unknown(id))?;
-            self.pool.run(viewer, move |_| View::of(score::scored(rows::contest(rows)))).await
+            self.pool.run(viewer, move |_| View::of(rows::contest(rows).scored())).await
         };
         self.reading_of(id).get(read).await
     }
@@ -115,7 +120,7 @@ impl Contests {
     /// A contest with its seed, for deciding on a change.
     async fn load(&self, id: Uuid) -> Result<Contest, Refusal> {
         let rows = self.store.contest(id).await?.ok_or_else(|| unknown(id))?;
-        self.pool.run(Owner::Contest(id), move |_| score::scored(rows::contest(rows))).await
+        self.pool.run(Owner::Contest(id), move |_| rows::contest(rows).scored()).await
     }
 
     /// Keeps everyone else, on any node, from changing a contest.
@@ -143,14 +148,36 @@ impl Contests {
             Some(_) | None => Ok(()),
         }
     }
+
+    /// Does something to some matches at once, as the host.
+    async fn intervene(&self, matches: Vec<Uuid>, action: Action) -> Result<(), Refusal> {
+        let commands = matches.into_iter().map(|id| self.command(id, &Caller::NOBODY, Command::Host(action)));
+        join_all(commands).await.into_iter().collect()
+    }
 }
 
 impl View {
     fn of(mut contest: Contest) -> View {
+        contest.notice = notice(&contest);
         hide_seed(&mut contest.info);
         let json = serde_json::to_vec(&contest).expect("a contest is plain data").into();
         View { contest, json }
     }
+}
+
+/// Says so if a Swiss contest cannot have, or did not have, all its rounds for lack of opponents.
+fn notice(contest: &Contest) -> Option<String> {
+    let planned = contest.info.rounds.filter(|_| contest.info.format == ContestFormat::Swiss)?;
+    let playable = swiss::playable_rounds(contest);
+    if playable >= planned || playable == 0 {
+        return None;
+    }
+    let shortfall = format!("Only {playable} of the {planned} rounds");
+    if contest.info.stage != ContestStage::Ended {
+        return Some(format!("{shortfall} can be played unless more enter, since no two entrants meet twice."));
+    }
+    let was_played_out = contest.pairings.last()?.round == playable;
+    was_played_out.then(|| format!("{shortfall} could be played, since no two entrants meet twice."))
 }
 
 fn hide_seed(info: &mut ContestInfo) {

@@ -1,6 +1,6 @@
 //! Between a contest's rows and the contest that clients see.
 
-use angel_protocol::api::{Contest, ContestInfo, ContestStage, Entrant, Leg, NewContest, Pairing};
+use angel_protocol::api::{Contest, ContestInfo, ContestStage, Entrant, Leg, NewContest, Pairing, Scoring};
 use angel_protocol::{BySide, Player, Preset, Timestamp};
 use uuid::Uuid;
 
@@ -10,12 +10,9 @@ use crate::store::{ContestRow, ContestRows, EntrantRow, LegRow, PairingRow};
 pub(super) fn contest(rows: ContestRows) -> Contest {
     let mut legs = rows.legs.into_iter().peekable();
     let mut pairings = Vec::new();
-    for PairingRow { round, number, first, second } in rows.pairings {
-        let mut pairing = Pairing::default();
-        pairing.round = round;
-        pairing.number = number;
-        pairing.first = first;
-        pairing.second = second;
+    for PairingRow { round, number, first, second, ruling } in rows.pairings {
+        let mut pairing = Pairing::new(round, number, first, second);
+        pairing.ruling = ruling;
         while let Some(row) = legs.next_if(|leg| (leg.round, leg.pairing) <= (round, number)) {
             pairing.legs.push(leg(row));
         }
@@ -28,6 +25,7 @@ pub(super) fn info(row: ContestRow) -> ContestInfo {
     let mut info = ContestInfo::new(row.id, row.name, row.created_at);
     info.stage = row.stage;
     info.format = row.format;
+    info.scoring = row.scoring;
     info.rules = row.rules;
     info.preset = Preset::of(&row.rules).map(|preset| preset.name.clone());
     info.clock = row.clock;
@@ -52,12 +50,13 @@ fn entrant_name(BySide { angel, devil }: &BySide<Player>) -> String {
     format!("{} + {}", angel.name, devil.house_bot().unwrap_or(&devil.name))
 }
 
-fn leg(row: LegRow) -> Leg {
+pub(super) fn leg(row: LegRow) -> Leg {
     let mut leg = Leg::new(row.id);
     if row.outcome.is_some() {
         leg.outcome = row.outcome;
         leg.plies = Some(row.plies);
         leg.ended_at = row.ended_at;
+        leg.nearness = row.nearness;
     }
     leg
 }
@@ -69,6 +68,7 @@ pub(super) fn new_row(id: Uuid, new: &NewContest, now: Timestamp) -> ContestRow 
         name: new.name.clone(),
         stage: ContestStage::Open,
         format: new.format,
+        scoring: Scoring::Nearness,
         rules: new.rules.unwrap_or_default(),
         clock: new.clock.unwrap_or_default(),
         rounds: new.rounds,
@@ -81,6 +81,12 @@ pub(super) fn new_row(id: Uuid, new: &NewContest, now: Timestamp) -> ContestRow 
 }
 
 pub(super) fn pairing_rows(pairings: &[Pairing]) -> Vec<PairingRow> {
-    let row = |&Pairing { round, number, first, second, .. }: &Pairing| PairingRow { round, number, first, second };
+    let row = |&Pairing { round, number, first, second, ruling, .. }: &Pairing| PairingRow {
+        round,
+        number,
+        first,
+        second,
+        ruling,
+    };
     pairings.iter().map(row).collect()
 }

@@ -22,8 +22,9 @@ pub(super) fn absentees(contest: &Contest, offline: &HashSet<u32>) -> HashSet<u3
     offline.iter().copied().filter(|entrant| matches!(latest.get(entrant), Some((_, true)))).collect()
 }
 
-/// The pairings whose next leg is to begin. The `absent` may be given many boards, since they hold up none.
-pub(super) fn due<'a>(contest: &'a Contest, absent: &HashSet<u32>) -> Vec<&'a Pairing> {
+/// The pairings whose next leg is to begin. The `absent` may be given many boards, since they hold up none. Those who
+/// are playing `elsewhere` are given none.
+pub(super) fn due<'a>(contest: &'a Contest, absent: &HashSet<u32>, elsewhere: &HashSet<u32>) -> Vec<&'a Pairing> {
     let present = |pairing: &Pairing| pairing.entrants().filter(|entrant| !absent.contains(entrant));
     let is_live = |pairing: &&Pairing| pairing.legs.iter().any(|leg| leg.outcome.is_none());
     let undecided = contest.pairings.iter().filter(|pairing| pairing.verdict.is_none());
@@ -31,6 +32,7 @@ pub(super) fn due<'a>(contest: &'a Contest, absent: &HashSet<u32>) -> Vec<&'a Pa
         undecided.clone().filter(|pairing| present(pairing).count() == 2).flat_map(present).collect();
     let (live, mut waiting): (Vec<_>, Vec<_>) = undecided.partition(is_live);
     let mut busy: HashSet<u32> = live.into_iter().flat_map(present).collect();
+    waiting.retain(|pairing| !pairing.entrants().any(|entrant| elsewhere.contains(&entrant)));
     // A second leg follows its first at once.
     waiting.sort_by_key(|pairing| pairing.legs.is_empty());
     waiting.retain(|pairing| {

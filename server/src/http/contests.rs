@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use angel_protocol::Code;
 use angel_protocol::api::{self, Contest, ContestAction, NewContest};
+use angel_protocol::{Code, sheet};
 use axum::Json;
 use axum::extract::{FromRequestParts, State};
 use axum::http::Method;
@@ -16,7 +16,7 @@ use super::extract::{Body, Client, Segment, Viewer};
 use super::host::name_of;
 use super::{Answer, Failure, Route, Routes, Services};
 use crate::archive::Archive;
-use crate::contests::{self, Contests, Request, View, sheet};
+use crate::contests::{self, Contests, Request, View};
 use crate::fair::Owner;
 
 const CSV: &str = "text/csv; charset=utf-8";
@@ -31,7 +31,8 @@ pub(super) fn routes(api: &mut Routes) {
     api.add(entry(Method::DELETE, "Withdraw the player whose token is sent"), withdraw);
     let new = Route::new(Method::POST, "/host/contests", "Create a contest");
     api.add(new.body::<NewContest>().answers::<Contest>(), create);
-    let actions = Route::new(Method::POST, "/host/contests/{id}", "Enter, withdraw, start, pause, resume or end");
+    let actions =
+        Route::new(Method::POST, "/host/contests/{id}", "Enter, withdraw, start, pause, resume, end or correct");
     api.add(actions.body::<ContestAction>().answers::<Contest>(), act);
 }
 

@@ -58,6 +58,10 @@ impl HousePlayers {
         Ok(HousePlayers(try_join_all(Bot::all().iter().map(load)).await?.into_iter().collect()))
     }
 
+    pub(super) fn contains(&self, id: Uuid) -> bool {
+        self.0.values().any(|player| player.id == id)
+    }
+
     /// A bot's player, if it can play this side of these rules.
     pub(super) fn for_seat(&self, bot: &Bot, side: Side, rules: &Rules) -> Result<Player, Refusal> {
         if bot.side() != side {

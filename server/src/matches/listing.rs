@@ -17,6 +17,8 @@ pub(super) fn listing(summary: &Summary, terms: &Terms, number: Option<i64>) -> 
         invited: terms.invited.as_ref().map(|player| player.id),
         rematch_of: terms.rematch_of,
         house: summary.contest.is_none() && Side::BOTH.into_iter().any(is_house),
+        contest: summary.contest.map(|fixture| fixture.id),
+        slow: summary.clock.is_slow(),
         paused: false,
         offer: offer(summary, terms).map(Box::new),
     }

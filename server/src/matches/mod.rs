@@ -2,6 +2,7 @@
 //! else reaches a match through [`Matches`], by its id and a [`Command`].
 
 mod across;
+mod boards;
 mod command;
 mod context;
 mod create;
@@ -50,6 +51,8 @@ pub(crate) struct Matches {
     house_players: HousePlayers,
     /// Each player's requests with a key take turns here, so that a repeat finds what the first one made.
     keyed_turns: Semaphore,
+    /// Held by the contest that is seating players.
+    seating: tokio::sync::Mutex<()>,
 }
 
 impl Matches {
@@ -60,6 +63,7 @@ impl Matches {
             context: Arc::new(Context::new(ports, patience)),
             limits,
             keyed_turns: Semaphore::new(usize::MAX, 1),
+            seating: tokio::sync::Mutex::default(),
         })
     }
 

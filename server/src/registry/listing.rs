@@ -20,6 +20,11 @@ pub(crate) struct Listing {
     pub(crate) rematch_of: Option<Uuid>,
     /// Whether it has a house bot, contests aside.
     pub(crate) house: bool,
+    #[serde(default)]
+    pub(crate) contest: Option<Uuid>,
+    /// Whether its players need not be there at the same time.
+    #[serde(default)]
+    pub(crate) slow: bool,
     pub(crate) paused: bool,
     pub(crate) offer: Option<Box<Offer>>,
 }

@@ -8,6 +8,7 @@ mod replica;
 #[cfg(test)]
 mod tests;
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use angel_protocol::{Player, Refusal};
@@ -240,6 +241,20 @@ impl Registry {
 
     pub(crate) fn connections(&self, player: Uuid) -> Vec<ConnectionId> {
         self.state.lock().presence.connections(player).iter().map(|&(connection, _)| connection).collect()
+    }
+
+    /// This node's connections whose players are at a board, each with those matches. A slow clock keeps nobody there.
+    pub(crate) fn connections_in_play(&self) -> HashMap<ConnectionId, Vec<Uuid>> {
+        let state = self.state.lock();
+        let mut in_play = HashMap::<_, Vec<_>>::new();
+        for (connection, _, player) in state.presence.on(self.bus.peers.node()) {
+            for listing in state.index.of(player.id) {
+                if listing.seats(player.id) && !listing.is_waiting() && !listing.slow {
+                    in_play.entry(connection).or_default().push(listing.id);
+                }
+            }
+        }
+        in_play
     }
 
     pub(crate) fn player_count(&self) -> usize {

@@ -28,6 +28,8 @@ fn offer_of(creator: Uuid, number: Option<i64>, expects_creator: bool) -> Listin
         invited: None,
         rematch_of: None,
         house: false,
+        contest: None,
+        slow: false,
         paused: false,
         offer: Some(Box::new(offer)),
     }

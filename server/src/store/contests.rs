@@ -1,7 +1,7 @@
 //! Contests: who entered and who is paired with whom. Their results are in the matches' rows.
 
-use angel_protocol::api::{ContestFormat, ContestStage};
-use angel_protocol::{BySide, Clock, Outcome, Player, Rules, Timestamp};
+use angel_protocol::api::{ContestFormat, ContestStage, Ruling, Scoring};
+use angel_protocol::{BySide, Clock, Nearness, Outcome, Player, Rules, Timestamp};
 use uuid::Uuid;
 
 use super::matches::outcome;
@@ -10,7 +10,7 @@ use super::{Result, Store};
 
 const LISTED: u32 = 200;
 const SELECT: &str = "
-    SELECT id, name, stage, format, rules, clock, rounds, opening, wait_ms, seed, created_at,
+    SELECT id, name, stage, format, scoring, rules, clock, rounds, opening, wait_ms, seed, created_at,
            (SELECT count(*) FROM entrants WHERE contest = c.id) AS entered
     FROM contests c";
 
@@ -30,6 +30,7 @@ pub(crate) struct ContestRow {
     pub(crate) name: String,
     pub(crate) stage: ContestStage,
     pub(crate) format: ContestFormat,
+    pub(crate) scoring: Scoring,
     pub(crate) rules: Rules,
     pub(crate) clock: Clock,
     pub(crate) rounds: Option<u32>,
@@ -52,6 +53,7 @@ pub(crate) struct PairingRow {
     pub(crate) number: u32,
     pub(crate) first: u32,
     pub(crate) second: Option<u32>,
+    pub(crate) ruling: Option<Ruling>,
 }
 
 pub(crate) struct LegRow {
@@ -63,6 +65,7 @@ pub(crate) struct LegRow {
     /// It is final only once there is an outcome.
     pub(crate) plies: u32,
     pub(crate) ended_at: Option<Timestamp>,
+    pub(crate) nearness: Option<Nearness>,
 }
 
 impl Store {
@@ -92,8 +95,10 @@ impl Store {
 
     pub(crate) async fn add_contest(&self, contest: &ContestRow) -> Result<()> {
         let insert = Sql::new(
-            "INSERT INTO contests (id, name, stage, format, rules, clock, rounds, opening, wait_ms, seed, created_at, number)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, (SELECT coalesce(max(number), 0) + 1 FROM contests))",
+            "INSERT INTO contests (id, name, stage, format, rules, clock, rounds, opening, wait_ms, seed, created_at,
+                                   scoring, number)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12,
+                     (SELECT coalesce(max(number), 0) + 1 FROM contests))",
         )
         .bind(contest.id)
         .bind(contest.name.clone())
@@ -105,13 +110,33 @@ impl Store {
         .bind(contest.opening)
         .bind(contest.wait_ms)
         .bind(contest.seed)
-        .bind(contest.created_at);
+        .bind(contest.created_at)
+        .bind(contest.scoring.to_string());
         self.execute(insert).await?;
         Ok(())
     }
 
     pub(crate) async fn set_stage(&self, id: Uuid, stage: ContestStage) -> Result<()> {
         self.execute(Sql::new("UPDATE contests SET stage = $2 WHERE id = $1").bind(id).bind(stage.to_string())).await?;
+        Ok(())
+    }
+
+    /// The matches that a contest has paused and not yet resumed.
+    pub(crate) async fn paused_matches(&self, id: Uuid) -> Result<Vec<Uuid>> {
+        let query = Sql::new("SELECT paused_matches FROM contests WHERE id = $1").bind(id);
+        Ok(self.select(query, |row| row.json("paused_matches")).await?.pop().unwrap_or_default())
+    }
+
+    /// Sets a contest's stage and [`Store::paused_matches`], in one commit.
+    pub(crate) async fn set_pause(&self, id: Uuid, stage: ContestStage, matches: &[Uuid]) -> Result<()> {
+        let update = Sql::new("UPDATE contests SET stage = $2, paused_matches = $3 WHERE id = $1");
+        self.execute(update.bind(id).bind(stage.to_string()).bind(to_json(&matches))).await?;
+        Ok(())
+    }
+
+    pub(crate) async fn set_ruling(&self, id: Uuid, round: u32, pairing: u32, ruling: Option<Ruling>) -> Result<()> {
+        let update = Sql::new("UPDATE pairings SET ruling = $4 WHERE contest = $1 AND round = $2 AND number = $3");
+        self.execute(update.bind(id).bind(round).bind(pairing).bind(ruling.map(|ruling| ruling.to_string()))).await?;
         Ok(())
     }
 
@@ -171,9 +196,10 @@ async fn read_contest(db: &mut Connection, id: Uuid) -> sqlx::Result<Option<Cont
          FROM entrants e JOIN players a ON a.number = e.angel JOIN players d ON d.number = e.devil
          WHERE e.contest = $1 ORDER BY e.number",
     );
-    let pairings = of_contest("SELECT round, number, first, second FROM pairings WHERE contest = $1 ORDER BY 1, 2");
+    let pairings =
+        of_contest("SELECT round, number, first, second, ruling FROM pairings WHERE contest = $1 ORDER BY 1, 2");
     let legs = of_contest(
-        "SELECT round, pairing, id, winner, reason, plies, ended_at FROM matches
+        "SELECT round, pairing, id, winner, reason, plies, ended_at, nearness FROM matches
          WHERE contest = $1 AND NOT imported AND reason IS DISTINCT FROM 'aborted' ORDER BY round, pairing, leg",
     );
     Ok(Some(ContestRows {
@@ -204,6 +230,7 @@ impl ContestRow {
             name: row.get("name")?,
             stage: row.word("stage")?,
             format: row.word("format")?,
+            scoring: row.word("scoring")?,
             rules: row.json("rules")?,
             clock: row.json("clock")?,
             rounds: row.optional("rounds")?,
@@ -232,6 +259,7 @@ impl PairingRow {
             number: row.get("number")?,
             first: row.get("first")?,
             second: row.optional("second")?,
+            ruling: row.optional_word("ruling")?,
         })
     }
 }
@@ -245,6 +273,7 @@ impl LegRow {
             outcome: outcome(row)?,
             plies: row.get("plies")?,
             ended_at: row.optional("ended_at")?,
+            nearness: row.optional("nearness")?.map(Nearness),
         })
     }
 }

@@ -43,7 +43,7 @@ async fn add(db: &mut Connection, summary: &Summary, runs: Vec<Run>) -> sqlx::Re
     if let Some(number) = matches::insert(db, summary, &Terms::default(), seats, runs).await?
         && summary.outcome.is_some()
     {
-        matches::record_end(db, number, summary).await?;
+        matches::record_end(db, number, summary, None).await?;
     }
     Ok(())
 }

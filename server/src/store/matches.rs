@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use angel_protocol::{BySide, Event, Fixture, Match, Outcome, Player, Summary};
+use angel_protocol::{BySide, Event, Fixture, Match, Nearness, Outcome, Player, Summary};
 use uuid::Uuid;
 
 use super::log::{self, Run};
@@ -88,6 +88,7 @@ impl Store {
         let mut job = None;
         if events.iter().any(changes_status) {
             let summary = game.summary().clone();
+            let nearness = summary.contest.map(|_| Nearness::of(game.position()));
             let seek_key = terms.seek_key;
             let rule = self.shared.rating_rule;
             job = Some(writer::job(move |db| {
@@ -95,7 +96,7 @@ impl Store {
                     if summary.outcome.is_none() {
                         return record_start(db, number, &summary, seek_key).await;
                     }
-                    record_end(db, number, &summary).await?;
+                    record_end(db, number, &summary, nearness).await?;
                     ratings::update(db, rule, number, &summary).await
                 })
             }));
@@ -238,9 +239,15 @@ async fn record_start(db: &mut Connection, number: i64, summary: &Summary, seek_
     Ok(())
 }
 
-pub(super) async fn record_end(db: &mut Connection, number: i64, summary: &Summary) -> sqlx::Result<()> {
+pub(super) async fn record_end(
+    db: &mut Connection,
+    number: i64,
+    summary: &Summary,
+    nearness: Option<Nearness>,
+) -> sqlx::Result<()> {
     let update = Sql::new(
-        "UPDATE matches SET status = 'ended', ended_at = $2, plies = $3, winner = $4, reason = $5, abort_cause = $6
+        "UPDATE matches SET status = 'ended', ended_at = $2, plies = $3, winner = $4, reason = $5, abort_cause = $6,
+                nearness = $7
          WHERE number = $1",
     )
     .bind(number)
@@ -248,7 +255,8 @@ pub(super) async fn record_end(db: &mut Connection, number: i64, summary: &Summa
     .bind(summary.plies)
     .bind(summary.outcome.and_then(|outcome| outcome.winner).map(|side| side.to_string()))
     .bind(summary.outcome.map(|outcome| outcome.reason.to_string()))
-    .bind(summary.abort.as_ref().map(to_json));
+    .bind(summary.abort.as_ref().map(to_json))
+    .bind(nearness.map(|nearness| nearness.0));
     db.execute(update).await?;
     Ok(())
 }

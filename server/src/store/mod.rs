@@ -45,6 +45,7 @@ use database::Location;
 pub use database::{Database, host_token};
 pub(crate) use devices::DeviceRow;
 pub(crate) use error::{Result, StoreError};
+pub(crate) use locks::Lock;
 use locks::Locks;
 pub(crate) use log::Log;
 pub(crate) use matches::{MatchRow, RunningClock, Terms};

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::process::Stdio;
 
+use angel_protocol::{Nearness, Record};
 use angel_tests::{Server, Setup, binary};
 use serde_json::{Value, json};
 use tokio::process::Command;
@@ -91,10 +92,13 @@ fn standings(records: &[Value]) -> BTreeSet<String> {
         // A forfeit is quicker than any win.
         let wins = [a, b].map(|leg| {
             let plies = if leg["outcome"]["reason"] == "forfeit" { 0 } else { leg["plies"].as_u64().unwrap() };
-            (plies, name(leg, leg["outcome"]["winner"].as_str().unwrap()))
+            let winner = leg["outcome"]["winner"].as_str().unwrap();
+            let record: Record = serde_json::from_value(leg.clone()).unwrap();
+            let nearness = if plies == 0 { 0 } else { Nearness::of(record.replay().unwrap().position()).0 as i64 };
+            ((plies, if winner == "devil" { nearness } else { -nearness }), name(leg, winner))
         });
         let (split, level) = (wins[0].1 != wins[1].1, wins[0].0 == wins[1].0);
-        let void = split && level && wins[0].0 == 0;
+        let void = split && level && wins[0].0 == (0, 0);
         for (one, other) in names.iter().zip(names.iter().rev()) {
             let score = if split && level { 0.5 } else { f64::from(wins.iter().min().unwrap().1 == *one) };
             scores.entry(one.clone()).or_default().push((other.clone(), if void { 0.0 } else { score }));

@@ -1,20 +1,10 @@
 //! Entering, leaving, and what the host can do meanwhile.
 
-use angel_tests::{Server, Socket};
+use angel_tests::Server;
 use reqwest::Method;
 use serde_json::{Value, json};
 
-use crate::{Contest, each, next_match, points, tamper};
-
-fn refusal((status, body): (u16, Value)) -> String {
-    format!("{status} {}", body["code"].as_str().unwrap_or("accepted"))
-}
-
-async fn resign_next(player: &mut Socket) -> Value {
-    let state = next_match(player).await;
-    assert_eq!(player.ask("resign", json!({ "match": state["match"] })).await["type"], "ended");
-    state
-}
+use crate::{Contest, each, next_match, points, refusal, resign_next, tamper};
 
 #[tokio::test]
 async fn a_faulty_wish_is_refused_by_the_name_of_its_field() {
@@ -84,8 +74,7 @@ async fn a_pause_outlasts_a_crash_and_an_aborted_leg_is_played_again() {
     contest.act(&server, json!({ "action": "resume" })).await;
     assert_eq!(next_match(&mut ada).await["match"], first["match"]);
 
-    let path = format!("/api/v1/host/matches/{}", first["match"].as_str().unwrap());
-    server.call(Method::POST, &path, &contest.token, json!({ "action": "abort" })).await;
+    contest.intervene(&server, &first, json!({ "action": "abort" })).await;
     let again = resign_next(&mut ada).await;
     assert!(again["match"] != first["match"] && again["contest"] == first["contest"]);
     assert_ne!(resign_next(&mut ada).await["you"], first["you"]);

@@ -2,7 +2,9 @@
 
 mod evening;
 mod hosting;
+mod play;
 mod ratings;
+mod results;
 
 use std::time::{Duration, Instant};
 
@@ -50,6 +52,12 @@ impl Contest {
         contest
     }
 
+    /// What the host does to one of its matches.
+    async fn intervene(&self, server: &Server, state: &Value, action: Value) {
+        let path = format!("/api/v1/host/matches/{}", state["match"].as_str().unwrap());
+        assert_eq!(server.call(Method::POST, &path, &self.token, action).await.0, 200);
+    }
+
     async fn entry(&self, server: &Server, method: Method, player: &Socket) -> (u16, Value) {
         server.call(method, &format!("/api/v1/contests/{}/entry", self.id), &player.token, Value::Null).await
     }
@@ -89,6 +97,16 @@ fn points(contest: &Value) -> Vec<(&str, f64)> {
 /// The `state` of a player's next new match.
 async fn next_match(player: &mut Socket) -> Value {
     player.expect(json!({ "type": "state", "status": "playing", "paused": false })).await
+}
+
+fn refusal((status, body): (u16, Value)) -> String {
+    format!("{status} {}", body["code"].as_str().unwrap_or("accepted"))
+}
+
+async fn resign_next(player: &mut Socket) -> Value {
+    let state = next_match(player).await;
+    assert_eq!(player.ask("resign", json!({ "match": state["match"] })).await["type"], "ended");
+    state
 }
 
 /// Changes the database behind the server's back.

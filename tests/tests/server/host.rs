@@ -130,3 +130,19 @@ async fn a_join_code_closes_the_server_to_playing_and_reading() {
     set(&server, None).await;
     server.guest().await;
 }
+
+#[tokio::test]
+async fn a_new_join_code_lets_a_match_under_way_be_finished() {
+    let server = Server::start();
+    let mut table = Table::new(&server, json!({})).await;
+    let mut by_post = Table::new(&server, json!({ "clock": { "per_move_ms": 86_400_000 } })).await;
+    let mut idle = server.guest().await;
+    for code in ["owls", "larks"] {
+        server.call(Method::PUT, "/api/v1/host/join-code", &server.host_token(), json!({ "code": code })).await;
+    }
+    assert_eq!((idle.closed().await, by_post.angel.closed().await), (Some(4001), Some(4001)));
+    table.play(json!([[5, 5], [0, 1]])).await;
+    table.angel.send("resign", json!({ "match": table.id })).await;
+    assert_eq!(table.outcome().await["reason"], "resigned");
+    assert_eq!((table.angel.closed().await, table.devil.closed().await), (Some(4001), Some(4001)));
+}

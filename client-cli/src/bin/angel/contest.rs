@@ -7,7 +7,7 @@ use angel_bots::Bot;
 use angel_client::{Client, Http, Identity, Link, Method};
 use angel_protocol::Clock;
 use angel_protocol::api::{
-    self, ContestAction, ContestFormat, ContestStage, Contests, Entrant, NewContest, ServerInfo,
+    self, ContestAction, ContestFormat, ContestStage, Contests, Entrant, NewContest, Ruling, ServerInfo,
 };
 use anyhow::{Context, Result, bail};
 
@@ -71,6 +71,37 @@ enum Command {
     Resume(OfContest),
     /// As the host, abort its matches and make the standings final
     End(OfContest),
+    /// As the host, correct the result of a pairing, also after the end
+    Correct(Correct),
+}
+
+#[derive(clap::Args)]
+struct Correct {
+    #[command(flatten)]
+    of: OfContest,
+    /// One of the pairing's entrants, by its name in the standings
+    one: String,
+    /// The other
+    other: String,
+    #[command(flatten)]
+    result: RightResult,
+}
+
+#[derive(clap::Args)]
+#[group(required = true, multiple = false)]
+struct RightResult {
+    /// The one of the two who gets the point
+    #[arg(long, value_name = "NAME")]
+    winner: Option<String>,
+    /// Each gets half a point
+    #[arg(long)]
+    draw: bool,
+    /// Neither scores
+    #[arg(long)]
+    neither: bool,
+    /// Go back to the result that was played
+    #[arg(long)]
+    as_played: bool,
 }
 
 #[derive(clap::Args)]
@@ -110,7 +141,7 @@ struct Create {
     /// How many Swiss rounds [default: just enough to leave one entrant unbeaten]
     #[arg(long, value_name = "N", requires = "swiss")]
     rounds: Option<u32>,
-    /// Begin both matches of each pairing from this many random plies
+    /// Begin both matches of each pairing from this many plies, drawn to leave both sides a chance
     #[arg(long, value_name = "PLIES", default_value_t = 0)]
     opening: u32,
     /// How long to wait for a player's first ply before it forfeits [default: 1m]
@@ -135,14 +166,14 @@ impl Contest {
             Command::Withdraw { of, player: None } => of.as_player(&mut remote, Method::DELETE).await?,
             Command::Withdraw { of, player: Some(name) } => {
                 let contest = of.read(&host::http(&remote)?).await?;
-                let entrant = contest.entrants.iter().find(|entrant| is_called(entrant, name.trim()));
-                let entrant = entrant.with_context(|| format!("the contest has no entrant called {name:?}"))?.number;
+                let entrant = entrant_called(&contest, &name)?;
                 of.as_host(&remote, ContestAction::Withdraw { entrant }).await?
             }
             Command::Start(of) => of.as_host(&remote, ContestAction::Start).await?,
             Command::Pause(of) => of.as_host(&remote, ContestAction::Pause).await?,
             Command::Resume(of) => of.as_host(&remote, ContestAction::Resume).await?,
             Command::End(of) => of.as_host(&remote, ContestAction::End).await?,
+            Command::Correct(correct) => correct.run(&remote).await?,
         };
         if self.json {
             text::json(&contest)
@@ -153,8 +184,12 @@ impl Contest {
     }
 }
 
-fn is_called(entrant: &Entrant, name: &str) -> bool {
-    entrant.name.to_lowercase() == name.to_lowercase() || entrant.players.angel.id.to_string() == name
+/// The number of the entrant with this name, or this player's id.
+fn entrant_called(contest: &api::Contest, name: &str) -> Result<u32> {
+    let wanted = name.trim().to_lowercase();
+    let is_meant = |it: &&Entrant| it.name.to_lowercase() == wanted || it.players.angel.id.to_string() == wanted;
+    let entrant = contest.entrants.iter().find(is_meant);
+    Ok(entrant.with_context(|| format!("the contest has no entrant called {name:?}"))?.number)
 }
 
 impl OfContest {
@@ -233,6 +268,27 @@ impl Enter {
     }
 }
 
+impl Correct {
+    async fn run(self, remote: &Remote) -> Result<api::Contest> {
+        let Correct { of, one, other, result } = self;
+        let contest = of.read(&host::http(remote)?).await?;
+        let (a, b) = (entrant_called(&contest, &one)?, entrant_called(&contest, &other)?);
+        let pairing = contest.pairings.iter().find(|it| [(a, Some(b)), (b, Some(a))].contains(&(it.first, it.second)));
+        let pairing = pairing.with_context(|| format!("{one:?} and {other:?} have not been paired"))?;
+        let ruling = match result.winner {
+            Some(name) => match entrant_called(&contest, &name)? {
+                winner if winner == pairing.first => Some(Ruling::First),
+                winner if Some(winner) == pairing.second => Some(Ruling::Second),
+                _ => bail!("the winner is {one:?} or {other:?}, not {name:?}"),
+            },
+            None if result.draw => Some(Ruling::Draw),
+            None if result.neither => Some(Ruling::Neither),
+            None => None,
+        };
+        of.as_host(remote, ContestAction::Correct { round: pairing.round, pairing: pairing.number, ruling }).await
+    }
+}
+
 impl Create {
     async fn run(self, remote: &Remote, json: bool) -> Result<()> {
         let mut new = NewContest::default();
@@ -299,8 +355,11 @@ fn describe_format(info: &api::ContestInfo) -> String {
     }
 }
 
-fn print_standings(api::Contest { info, entrants, pairings, .. }: &api::Contest) {
+fn print_standings(api::Contest { info, entrants, pairings, notice, .. }: &api::Contest) {
     say!("{} ({}; {})", info.name, describe_format(info), text::rules(&info.rules));
+    if let Some(notice) = notice {
+        say!("{notice}");
+    }
     if info.stage == ContestStage::Open {
         say!("open, with {}", text::count(info.entered, "entrant", "entrants"));
         for entrant in entrants {

@@ -3,7 +3,7 @@
 
 use std::time::Duration;
 
-use angel_protocol::{Abort, Action, Side, Status};
+use angel_protocol::{Abort, Action, BySide, Side, Status};
 use uuid::Uuid;
 
 use super::{Cause, Effect, Room, Stopwatch};
@@ -135,6 +135,11 @@ impl Room {
     /// How long a side's first ply is waited for, if not as long as its clock allows.
     pub(super) fn first_ply_ms(&self) -> Option<u64> {
         self.terms.wait_ms.map(u64::from)
+    }
+
+    /// The clocks before a ply as everyone is shown them: what each side really has.
+    pub(super) fn usable_ms(&self, time_ms: BySide<u64>, ply: u32) -> BySide<u64> {
+        self.game.usable_ms(time_ms, ply, self.first_ply_ms())
     }
 
     /// A seek also ends when its absent creator's grace does.

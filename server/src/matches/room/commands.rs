@@ -53,7 +53,7 @@ impl Room {
             self.ask_to_store(arrived, Cause::Caller);
             return Ok(());
         }
-        let mut moved = self.game.moved(ply).expect("a repeated ply is in the log");
+        let mut moved = self.moved(ply);
         moved.repeat = true;
         self.effects.push_back(Effect::Answer(Message::Moved(moved)));
         Ok(())
@@ -153,7 +153,7 @@ impl Room {
         self.show(Some(side), now);
         // While storage is down, the call comes with its recovery.
         if self.can_store
-            && let Some(call) = self.game.your_turn(self.spent_ms(now))
+            && let Some(call) = self.your_turn(now)
             && call.side == side
         {
             self.effects.push_back(Effect::Answer(Message::YourTurn(call)));

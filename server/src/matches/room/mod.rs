@@ -16,7 +16,7 @@ mod tests;
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use angel_protocol::message::{Challenge, Message};
+use angel_protocol::message::{Challenge, Message, Moved, YourTurn};
 use angel_protocol::{BySide, Event, Match, Refusal, Side, Status};
 
 use super::listing::listing;
@@ -187,7 +187,7 @@ impl Room {
     fn announce(&mut self, event: Event, is_answer: bool, now: Now) {
         match event {
             Event::Ply(ply) => {
-                let message = Message::Moved(self.game.moved(ply.number).expect("the ply is in the log"));
+                let message = Message::Moved(self.moved(ply.number));
                 self.effects.push_back(Effect::Announce { to: Audience::Everyone, message, is_answer });
             }
             Event::Started { .. } => {
@@ -233,7 +233,7 @@ impl Room {
     }
 
     fn call_to_move(&mut self, now: Now) {
-        let Some(call) = self.game.your_turn(self.spent_ms(now)) else { return };
+        let Some(call) = self.your_turn(now) else { return };
         if self.is_house(call.side) {
             return self.ask_house(now);
         }
@@ -249,8 +249,21 @@ impl Room {
 
     fn state(&self, you: Option<Side>, now: Now) -> Message {
         let mut state = self.game.state(you, self.spent_ms(now));
+        state.time_ms = self.usable_ms(state.time_ms, state.ply);
         state.reserved_for = self.terms.invited.clone();
         Message::State(Box::new(state))
+    }
+
+    fn moved(&self, ply: u32) -> Moved {
+        let mut moved = self.game.moved(ply).expect("the ply is in the log");
+        moved.time_ms = self.usable_ms(moved.time_ms, ply + 1);
+        moved
+    }
+
+    fn your_turn(&self, now: Now) -> Option<YourTurn> {
+        let mut call = self.game.your_turn(self.spent_ms(now))?;
+        call.time_ms = self.usable_ms(call.time_ms, call.ply);
+        Some(call)
     }
 
     fn challenge(&self) -> Option<Challenge> {

@@ -1,5 +1,7 @@
 //! Rooms on invented time. Each `at` is an uptime in milliseconds.
 
+use std::collections::HashSet;
+
 use angel_protocol::{Abort, Action, Cell, Clock, Code, Outcome, Player, Reason, Rules, Summary, Timestamp};
 use uuid::Uuid;
 
@@ -281,4 +283,25 @@ fn a_house_bot_does_not_pay_for_a_ply_that_was_not_stored() {
     room.set_storage(true, now(7000));
     room.house_plays(cell(1), ms(6000), now(13_000));
     assert_eq!(room.last_spent_ms(), 6000);
+}
+
+#[test]
+fn the_clocks_show_the_wait_for_a_first_ply_and_added_time_lengthens_it() {
+    let clocks = |messages: Vec<Message>| -> HashSet<(u64, u64)> {
+        let shown = messages.iter().map(|message| serde_json::to_value(message).unwrap()["time_ms"].take());
+        shown.map(|time_ms| (time_ms["angel"].as_u64().unwrap(), time_ms["devil"].as_u64().unwrap())).collect()
+    };
+    let mut room = room_of(Rules::default(), "ada", "bob", Terms { wait_ms: Some(2000), ..Terms::default() });
+    assert_eq!(clocks(room.command(DEVIL, Command::Return, 500)), [(2000, 1500)].into());
+    let add_time = Command::Host(Action::AddTime { side: Side::Devil, ms: 3000 });
+    assert_eq!(clocks(room.command(DEVIL, add_time, 1000)), [(2000, 4000)].into());
+    assert_eq!(room.deadline(), Some(ms(5000)));
+    room.command(DEVIL, Command::Host(Action::Pause), 2000);
+    assert_eq!(clocks(room.command(DEVIL, Command::Host(Action::Resume), 60_000)), [(2000, 3000)].into());
+
+    let first_ply = Command::Play { ply: 0, at: cell(0) };
+    assert_eq!(clocks(room.command(DEVIL, first_ply.clone(), 63_000)), [(2000, 10_000)].into());
+    assert_eq!(room.deadline(), Some(ms(65_000)));
+    assert_eq!(clocks(room.command(ANGEL, Command::Play { ply: 1, at: cell(1) }, 65_000)), [(10_000, 10_000)].into());
+    assert_eq!(clocks(room.command(DEVIL, first_ply, 65_000)), [(2000, 10_000)].into(), "a repeat reads the same");
 }
