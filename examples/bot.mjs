@@ -33,8 +33,6 @@ const SEEK = { side: "random", rules: "classic" };
 const [ADDRESS = "", QUERY] = (process.env.ANGEL_SERVER || "127.0.0.1:8080").split("?");
 const SERVER = (ADDRESS.includes("://") ? ADDRESS : `http://${ADDRESS}`).replace(/\/+$/, "");
 const JOIN = QUERY ?? new URLSearchParams({ join: process.env.ANGEL_JOIN_CODE ?? "" });
-const CONFIG = process.env.ANGEL_CONFIG_DIR || join(homedir(), ".config", "angel");
-const TOKEN = join(CONFIG, "starters", encodeURIComponent(`${NAME}@${SERVER}`));
 
 /** The unfinished matches, by id. They outlive a connection. @type {Map<string, Json>} */
 const games = new Map();
@@ -45,6 +43,38 @@ const seek = { ...SEEK, key: randomUUID() };
 
 /** The connection is no good, but the next one may be. */
 class Lost extends Error {}
+
+/** Where the `angel` command keeps an identity's tokens for this server, so that both are the same player. */
+function tokenFile(/** @type {string} */ stem) {
+  /** @type {Record<string, string>} */
+  const usual = { darwin: "Library/Application Support/angel", win32: "AppData/Roaming/angel/config" };
+  const elsewhere = join(process.env.XDG_CONFIG_HOME || join(homedir(), ".config"), "angel");
+  const config = process.platform in usual ? join(homedir(), usual[process.platform]) : elsewhere;
+  const { protocol, hostname, port, pathname } = new URL(SERVER);
+  const host = hostname === "localhost" ? "127.0.0.1" : hostname;
+  const server = `${protocol.slice(0, -1)}-${host}-${port || (protocol === "https:" ? 443 : 80)}${pathname}`;
+  const escape = (/** @type {string} */ c) => `%${c.charCodeAt(0).toString(16)}`;
+  const parts = [server.replace(/\/$/, ""), `${stem}.token`].map((part) => part.replace(/[^\w.\x80-\uffff-]/g, escape));
+  return join(process.env.ANGEL_CONFIG_DIR || config, "identities", ...parts);
+}
+
+/** @type {(file: string) => string[]} */
+const readTokens = (file) => (existsSync(file) && readFileSync(file, "utf8").match(/\S+/g)) || [];
+
+/** The tokens to try: the name's own, that of the player it got instead, and that of release 0.1.0's starter. */
+function keptTokens() {
+  const own = tokenFile(`name-${NAME.toLowerCase()}`);
+  const older = join(own, "../../../starters", encodeURIComponent(`${NAME}@${SERVER}`));
+  return [own, tokenFile(`bot-${NAME}`), older].flatMap(readTokens);
+}
+
+/** @type {(token: string, name: string) => void} */
+function keepToken(token, name) {
+  for (const file of [`name-${name.toLowerCase()}`, `bot-${NAME}`].map(tokenFile)) {
+    const tokens = readTokens(file);
+    if (!tokens.includes(token)) writeFileSync(file, [token, ...tokens, ""].join("\n"), { mode: 0o600 });
+  }
+}
 
 /**
  * The angel's moves, up to 8 cells away. The devil may block these, or any other free cell.
@@ -85,8 +115,8 @@ async function play(socket) {
   /** The answer carries the id back, as `re`. @type {(type: string, fields: Json) => void} */
   const send = (type, fields) => socket.send(JSON.stringify({ type, id: type, ...fields }));
 
-  const token = existsSync(TOKEN) ? readFileSync(TOKEN, "utf8").trim() : null;
-  send("hello", { ...signUp, token });
+  const tokens = keptTokens();
+  send("hello", { ...signUp, token: tokens.shift() });
   for await (const [text] of on(socket, "message", { close: ["close"] })) {
     const message = JSON.parse(text);
     const { type, match, ply, outcome, code, re } = message;
@@ -94,7 +124,7 @@ async function play(socket) {
     if (type === "state" && re === "seek") seek.key = randomUUID(); // The next seek is for another match.
     // Whatever is not listed here is ignored, so that a newer server does no harm.
     if (type === "welcome") {
-      if (message.token !== token) writeFileSync(TOKEN, message.token);
+      keepToken(message.token, message.player.name);
       console.log(`connected to ${SERVER} as ${message.player.name}`);
       if (message.matches.length === 0) send("seek", seek);
       // Those that are not listed ended while we were away.
@@ -120,7 +150,7 @@ async function play(socket) {
       if (busy) throw new Lost(message.message);
       if (code === "name_taken") signUp.name = `${NAME.slice(0, 27)}-${randomInt(10_000)}`;
       // A server may forget a player who never had a match.
-      if (code === "bad_token" || code === "name_taken") send("hello", signUp);
+      if (code === "bad_token" || code === "name_taken") send("hello", { ...signUp, token: tokens.shift() });
       else if (code === "no_such_match") games.delete(match);
       else if (re === "hello" || re === "seek") quit(message.message);
       else console.error(`refused: ${message.message}`);
@@ -142,12 +172,16 @@ function quit(why) {
   process.exit(1);
 }
 
-mkdirSync(dirname(TOKEN), { recursive: true, mode: 0o700 });
+mkdirSync(dirname(tokenFile(NAME)), { recursive: true, mode: 0o700 });
 for (;;) {
   const socket = new WebSocket(`${SERVER.replace("http", "ws")}/api/v1/ws?${JOIN}`);
-  // The server pings every 30 s, so a longer silence means that the connection has died unnoticed.
-  const watchdog = setTimeout(() => socket.terminate(), 90_000);
-  socket.on("ping", () => watchdog.refresh());
+  // A connection can die unnoticed. The host decides how often the server pings, so we send pings of our own.
+  let unanswered = 0;
+  const watchdog = setInterval(() => {
+    if (++unanswered > 3) socket.terminate();
+    else if (socket.readyState === WebSocket.OPEN) socket.ping();
+  }, 20_000);
+  socket.on("pong", () => (unanswered = 0));
   let failure = /** @type {unknown} */ (null);
   socket.on("error", (error) => (failure = error));
   try {
@@ -158,7 +192,7 @@ for (;;) {
     if (`${error}`.endsWith("response: 403")) quit(`${SERVER} is closed: put its join code in ANGEL_JOIN_CODE`);
     console.error(`${SERVER}: ${error}; trying again`);
   }
-  clearTimeout(watchdog);
+  clearInterval(watchdog);
   socket.terminate();
   await sleep(500 + 1000 * Math.random()); // Chance keeps a room full of bots from returning all at once.
 }

@@ -9,6 +9,7 @@ It plays until it is stopped, on the server in ANGEL_SERVER, with the code in AN
 import json
 import os
 import random
+import re
 import secrets
 import sys
 import time
@@ -17,8 +18,8 @@ from contextlib import suppress
 from itertools import product
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote, urlencode
-from urllib.request import urlopen
+from urllib.parse import quote, urlencode, urlsplit
+from urllib.request import ProxyHandler, build_opener
 
 from websockets import InvalidStatus, WebSocketException
 from websockets.sync.client import ClientConnection, connect
@@ -41,13 +42,41 @@ SEEK = {"side": "random", "rules": "classic"}
 ADDRESS, _, QUERY = (os.environ.get("ANGEL_SERVER") or "127.0.0.1:8080").partition("?")
 SERVER = (ADDRESS if "://" in ADDRESS else f"http://{ADDRESS}").rstrip("/")
 JOIN = QUERY or urlencode({"join": os.environ.get("ANGEL_JOIN_CODE", "")})
-CONFIG = Path(os.environ.get("ANGEL_CONFIG_DIR") or Path.home() / ".config" / "angel")
-TOKEN = CONFIG / "starters" / quote(f"{NAME}@{SERVER}", safe="")
+DIRECT = build_opener(ProxyHandler({}))  # Like `angel`, it uses no HTTP proxy.
 
 # These outlive a connection. A request with a key takes effect once, however often it is sent.
 games: dict[str, Json] = {}  # The unfinished matches, by id.
 sign_up: Json = {"name": NAME, "bot": True, "key": secrets.token_hex()}
 seek: Json = {**SEEK, "key": secrets.token_hex()}
+
+
+def token_file(stem: str) -> Path:
+    """Where the `angel` command keeps an identity's tokens for this server, so that both are the same player."""
+    home, url = Path.home(), urlsplit(SERVER)
+    usual = {"darwin": home / "Library/Application Support/angel", "win32": home / "AppData/Roaming/angel/config"}
+    config = usual.get(sys.platform) or Path(os.environ.get("XDG_CONFIG_HOME") or home / ".config") / "angel"
+    host = re.sub(r"^localhost$", "127.0.0.1", re.sub(r":\d+$", "", url.netloc.lower()))
+    server = f"{url.scheme}-{host}-{url.port or (443 if url.scheme == 'https' else 80)}{url.path}"
+    parts = (re.sub(r"[^\w.\x80-\U0010ffff-]", lambda c: f"%{ord(c[0]):02x}", part) for part in (server, stem))
+    return Path(os.environ.get("ANGEL_CONFIG_DIR") or config, "identities", "/".join(parts) + ".token")
+
+
+def read_tokens(file: Path) -> list[str]:
+    return file.read_text("utf-8-sig").split() if file.exists() else []
+
+
+def kept_tokens() -> list[str]:
+    """The tokens to try: the name's own, that of the player it got instead, and that of release 0.1.0's starter."""
+    own = token_file(f"name-{NAME.lower()}")
+    older = own.parents[2] / "starters" / quote(f"{NAME}@{SERVER}", safe="")
+    return [token for file in (own, token_file(f"bot-{NAME}"), older) for token in read_tokens(file)]
+
+
+def keep_token(token: str, name: str) -> None:
+    for file in token_file(f"name-{name.lower()}"), token_file(f"bot-{NAME}"):
+        if token not in (tokens := read_tokens(file)):
+            file.touch(mode=0o600)
+            file.write_text("\n".join([token, *tokens, ""]))
 
 
 def legal_cells(game: Json) -> list[Cell]:
@@ -85,16 +114,15 @@ def play(socket: ClientConnection) -> None:
         if not games:
             send("seek", **seek)
 
-    kept = TOKEN.read_text().strip() if TOKEN.exists() else None
-    send("hello", **sign_up, token=kept)
+    tokens = iter(kept_tokens())
+    send("hello", **sign_up, token=next(tokens, None))
     for text in socket:
         message: Json = json.loads(text)
         if message["type"] == "state" and message.get("re") == "seek":
             seek["key"] = secrets.token_hex()  # The next seek is for another match.
         match message:  # Whatever is not listed here is ignored, so that a newer server does no harm.
             case {"type": "welcome", "token": token, "matches": unfinished}:
-                if token != kept:
-                    TOKEN.write_text(token)
+                keep_token(token, message["player"]["name"])
                 print(f"connected to {SERVER} as {message['player']['name']}", flush=True)
                 if not unfinished:
                     send("seek", **seek)
@@ -106,7 +134,7 @@ def play(socket: ClientConnection) -> None:
                 finish(match, outcome)
             case {"type": "state", "match": match}:
                 if message["moves"] is None:  # The match is too long for one message.
-                    with urlopen(f"{SERVER}/api/v1/matches/{match}?{JOIN}", timeout=30) as record:
+                    with DIRECT.open(f"{SERVER}/api/v1/matches/{match}?{JOIN}", timeout=30) as record:
                         message["moves"] = json.load(record)["moves"][: message["ply"]]
                 games[match] = message
             case {"type": "moved", "match": match, "ply": ply, "at": at} if match in games:
@@ -118,8 +146,8 @@ def play(socket: ClientConnection) -> None:
                     send("move", match=match, ply=ply, at=choose(game, options))
                 else:
                     send("resign", match=match)
-            case {"type": "error", "code": "bad_token"}:  # The server has forgotten us.
-                send("hello", **sign_up)
+            case {"type": "error", "code": "bad_token"}:  # The server has forgotten that player.
+                send("hello", **sign_up, token=next(tokens, None))
             case {"type": "error", "code": "name_taken"}:
                 sign_up["name"] = f"{NAME[:27]}-{random.randrange(10_000)}"
                 send("hello", **sign_up)
@@ -134,10 +162,10 @@ def play(socket: ClientConnection) -> None:
 
 
 def main() -> None:
-    TOKEN.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    token_file(NAME).parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     while True:
         try:
-            with connect(f"{SERVER.replace('http', 'ws', 1)}/api/v1/ws?{JOIN}") as socket:
+            with connect(f"{SERVER.replace('http', 'ws', 1)}/api/v1/ws?{JOIN}", proxy=None) as socket:
                 play(socket)
         except (OSError, WebSocketException) as error:
             if isinstance(error, InvalidStatus) and error.response.status_code == 403:

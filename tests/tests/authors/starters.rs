@@ -1,10 +1,10 @@
 //! What the Python and JavaScript starters promise beyond the rehearsal.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use angel_protocol::Preset;
-use angel_tests::{Proxy, Server, Socket, root};
+use angel_tests::{Proxy, Server, Socket, User, root};
 use reqwest::Method;
 use rustix::process::Signal;
 use serde_json::{Value, json};
@@ -25,14 +25,16 @@ async fn start(command: &mut Command) -> (Process, String) {
     (bot, name)
 }
 
-fn token_file(config: &Path) -> std::path::PathBuf {
-    config.join("starters").read_dir().unwrap().next().unwrap().unwrap().path()
+/// Those of the only server that has any.
+fn token_files(config: &Path) -> Vec<PathBuf> {
+    let folder = config.join("identities").read_dir().unwrap().next().unwrap().unwrap().path();
+    folder.read_dir().unwrap().map(|file| file.unwrap().path()).collect()
 }
 
 /// A connection of the bot's own player, which can put it into any match.
 async fn double(server: &Server) -> Socket {
-    let token = std::fs::read_to_string(token_file(server.folder.path())).unwrap();
-    server.connect().await.hello(json!({ "token": token })).await
+    let token = std::fs::read_to_string(&token_files(server.folder.path())[0]).unwrap();
+    server.connect().await.hello(json!({ "token": token.trim() })).await
 }
 
 async fn assert_plays_out(double: &mut Socket, create: Value) {
@@ -76,11 +78,13 @@ async fn they_keep_a_token_for_each_server() {
         let (server, other) = (Server::start(), Server::start());
         let config = server.folder.path();
         assert_eq!(start(&mut command(starter, &server, config)).await.1, "ada");
-        let file = token_file(config);
+        let files = token_files(config);
         assert_eq!(start(&mut command(starter, &other, config)).await.1, "ada");
         assert_eq!(start(&mut command(starter, &server, config)).await.1, "ada");
 
-        std::fs::write(file, "a token that the server has forgotten").unwrap();
+        for file in files {
+            std::fs::write(file, "forgotten").unwrap();
+        }
         let (_, successor) = start(&mut command(starter, &server, config)).await;
         assert!(successor.starts_with("ada-"), "{successor}");
         assert_eq!(start(&mut command(starter, &server, config)).await.1, successor);
@@ -140,4 +144,61 @@ async fn they_enter_a_closed_server_only_with_its_code() {
         assert!(!refused.status.success() && String::from_utf8_lossy(&refused.stderr).contains("ANGEL_JOIN_CODE"));
         start(command.env("ANGEL_JOIN_CODE", code)).await;
     }
+}
+
+#[tokio::test]
+#[ignore = "needs Python and Node; run by .ci/examples"]
+async fn they_share_identities_with_angel_and_use_no_proxy() {
+    let play = r#"bot random-angel --house random-devil --games 1 --rules {"rounds":1} --name ada"#;
+    for starter in STARTERS {
+        for angel_is_first in [true, false] {
+            let (server, proxy) = (Server::start(), Proxy::balancer());
+            let user = User::of(&server);
+            if angel_is_first {
+                user.start(play).succeeds();
+            }
+            let mut command = command(starter, &server, &user.path("config"));
+            for variable in ["http_proxy", "https_proxy"] {
+                command.env(variable, format!("http://{}", proxy.address));
+            }
+            assert_eq!(start(command.env_remove("no_proxy").env_remove("NO_PROXY")).await.1, "ada");
+            user.start(play).succeeds();
+        }
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs Python and Node; run by .ci/examples"]
+async fn they_find_the_token_that_the_released_starters_kept() {
+    for starter in STARTERS {
+        let server = Server::start();
+        let host = server.address.replace(':', "%3A");
+        let folder = server.folder.path().join("starters");
+        std::fs::create_dir(&folder).unwrap();
+        std::fs::write(folder.join(format!("ada%40http%3A%2F%2F{host}")), server.player("ada").await.token).unwrap();
+        assert_eq!(start(&mut command(starter, &server, server.folder.path())).await.1, "ada");
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs Python and Node; run by .ci/examples"]
+async fn the_javascript_one_keeps_a_quiet_connection_and_drops_a_dead_one() {
+    let server = Server::with(&["--ping-seconds", "120"]);
+    let proxy = Proxy::to(&server.address);
+    // Its timers run 40 times as fast.
+    let hurry = server.folder.path().join("hurry.cjs");
+    let script = "for (const name of ['setTimeout', 'setInterval']) {
+        const real = globalThis[name];
+        globalThis[name] = (call, ms, ...rest) => real(call, ms / 40, ...rest);
+    }";
+    std::fs::write(&hurry, script).unwrap();
+    let mut command = command(STARTERS[1], &server, server.folder.path());
+    command.env("NODE_OPTIONS", format!("--require {}", hurry.display())).env("ANGEL_SERVER", &proxy.address);
+    let (mut bot, _) = start(&mut command).await;
+    let again = tokio::time::timeout(std::time::Duration::from_secs(4), bot.prints("connected to")).await;
+    assert!(again.is_err(), "it connected again");
+    proxy.freeze();
+    tokio::time::sleep(std::time::Duration::from_secs(3)).await;
+    proxy.restore();
+    bot.prints("connected to").await;
 }
