@@ -146,6 +146,16 @@ impl Client {
         self.session.seek_count()
     }
 
+    /// The match of one of its seeks that nobody has taken.
+    pub(crate) fn open_seek(&self) -> Option<Uuid> {
+        self.session.open_seek()
+    }
+
+    /// [`Client::game`], to take to another thread.
+    pub(crate) fn snapshot(&self, id: Uuid) -> Option<Arc<Game>> {
+        self.session.snapshot(id)
+    }
+
     fn flush(&mut self) {
         let Some(socket) = &self.socket else { return };
         for envelope in self.session.outgoing() {

@@ -37,6 +37,12 @@ pub enum Error {
         /// The system's reason.
         why: std::io::Error,
     },
+    /// A [`Runner`](crate::Runner) stopped, since its brains failed this many times in a row.
+    #[error("the bot failed {0} times in a row, so it has stopped before it loses more matches")]
+    GaveUp(u32),
+    /// Another process holds the [lock](crate::Identity::lock) on this identity.
+    #[error("another bot on this machine is playing as the same player, and both would answer every ply")]
+    InUse,
 }
 
 impl Error {
@@ -73,7 +79,7 @@ impl Error {
             Error::Refused(refusal) => {
                 matches!(refusal.code, Code::RateLimited | Code::LimitReached | Code::Unavailable)
             }
-            Error::Address(_) | Error::Store { .. } => false,
+            Error::Address(_) | Error::Store { .. } | Error::GaveUp(_) | Error::InUse => false,
         }
     }
 }

@@ -1,5 +1,7 @@
 //! Who a client plays as. Tokens are kept in the config folder, a file for each server and identity.
 
+use std::fs::{File, TryLockError};
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -138,6 +140,44 @@ impl Identity {
         write_words(&self.path(server, "token")?, &tokens)
     }
 
+    /// Makes this process the only one that plays as it on a server, for as long as the file stays open.
+    pub fn lock(&self, server: &Address) -> Result<File, Error> {
+        // A strategy is also the named player of its name.
+        let name = match &self.kind {
+            Kind::Guest => String::new(),
+            Kind::Named(name) | Kind::Strategy(name) => name.clone(),
+            Kind::Token(token) => {
+                let mut hasher = DefaultHasher::new();
+                token.hash(&mut hasher);
+                format!("token:{:08x}", hasher.finish() as u32)
+            }
+        };
+        let path = Identity::named(&name).path(server, "lock")?;
+        let file =
+            create_folder_of(&path).and_then(|_| File::create(&path)).map_err(|why| Error::Store { path, why })?;
+        // Some file systems have no locks, and must do without.
+        if let Err(TryLockError::WouldBlock) = file.try_lock() {
+            return Err(Error::InUse);
+        }
+        Ok(file)
+    }
+
+    /// Reserves it for one program, and returns whether that program now has it. `owner` is the whole path of the
+    /// program's file, or other words that stand for it. A file that is gone gives up its claim.
+    pub fn claim(&self, server: &Address, owner: &str) -> Result<bool, Error> {
+        let path = self.path(server, "owner")?;
+        let earlier = std::fs::read_to_string(&path).unwrap_or_default();
+        if earlier == owner {
+            return Ok(true);
+        }
+        let is_gone = Path::new(&earlier).is_absolute() && !Path::new(&earlier).exists();
+        if !earlier.is_empty() && !is_gone {
+            return Ok(false);
+        }
+        write_privately(&path, owner).map_err(|why| Error::Store { path, why })?;
+        Ok(true)
+    }
+
     fn path(&self, server: &Address, extension: &str) -> Result<PathBuf, Error> {
         let stem = match &self.kind {
             Kind::Guest | Kind::Token(_) => "guest".into(),
@@ -175,14 +215,19 @@ fn write_words(path: &Path, words: &[String]) -> Result<(), Error> {
     write_privately(path, &text).map_err(|why| Error::Store { path: path.into(), why })
 }
 
-/// Writes a file that only this user can read. It takes the place of the old one once it is whole.
-fn write_privately(path: &Path, text: &str) -> io::Result<()> {
+/// The folder of a file, made so that only this user can enter it.
+fn create_folder_of(path: &Path) -> io::Result<&Path> {
     let folder = path.parent().expect("a token lies in a folder");
     let mut builder = std::fs::DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
     builder.recursive(true).create(folder)?;
-    let mut draft = tempfile::NamedTempFile::new_in(folder)?;
+    Ok(folder)
+}
+
+/// Writes a file that only this user can read. It takes the place of the old one once it is whole.
+fn write_privately(path: &Path, text: &str) -> io::Result<()> {
+    let mut draft = tempfile::NamedTempFile::new_in(create_folder_of(path)?)?;
     draft.write_all(text.as_bytes())?;
     draft.as_file().sync_all()?;
     draft.persist(path)?;

@@ -25,6 +25,8 @@ pub enum Report {
     Failed(Uuid, u32, String),
     /// The server refused something, and the runner goes on.
     Refused(Refusal),
+    /// A brain could not be prepared, for this reason. A match that was waiting for it is resigned.
+    Unprepared(String),
 }
 
 impl fmt::Display for Report {
@@ -37,6 +39,7 @@ impl fmt::Display for Report {
             Report::Declined(challenge, why) => write!(f, "declined a challenge from {}: {why}", challenge.from.name),
             Report::Failed(id, ply, why) => write!(f, "match {id}, ply {ply}: {why}"),
             Report::Refused(refusal) => write!(f, "refused: {refusal}"),
+            Report::Unprepared(why) => f.write_str(why),
         }
     }
 }

@@ -47,7 +47,7 @@ pub use clock::{BadClock, Clock};
 pub use event::{Action, Event, Intervention, Ply, Timing};
 pub use game::{Match, Played};
 pub use nearness::Nearness;
-pub use outcome::{Abort, Outcome, Reason, Status};
+pub use outcome::{Abort, Failure, Outcome, Reason, Status};
 pub use phrase::Phrase;
 pub use position::{IllegalMove, Position};
 pub use preset::Preset;

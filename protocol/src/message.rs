@@ -6,7 +6,7 @@ use uuid::Uuid;
 
 use crate::request::RequestId;
 use crate::{
-    Abort, BySide, Cell, Clock, Fixture, Outcome, Phrase, Player, Refusal, Rules, Setup, Side, Status, Summary,
+    Abort, BySide, Cell, Clock, Failure, Fixture, Outcome, Phrase, Player, Refusal, Rules, Setup, Side, Status, Summary,
 };
 
 /// A message as it travels: with the id of the request that it answers, if any.
@@ -127,6 +127,9 @@ pub struct State {
     /// Why it was aborted, if it was and that is known.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub abort: Option<Abort>,
+    /// What went wrong, if the loser is a program that resigned because it failed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub failure: Option<Failure>,
     /// How many of the first plies were given as an opening.
     #[serde(default)]
     pub given: u32,
@@ -218,6 +221,9 @@ pub struct Ended {
     /// Why it was aborted, if it was and that is known.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub abort: Option<Abort>,
+    /// What went wrong, if the loser is a program that resigned because it failed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub failure: Option<Failure>,
 }
 
 /// The offer of a seat.

@@ -103,6 +103,47 @@ pub enum Abort {
     Unknown,
 }
 
+/// What went wrong with a program that resigned because it could not go on. It stands beside the outcome, and is the
+/// word of whatever ran the program.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Failure {
+    /// It never became ready to play.
+    NotStarted,
+    /// It crashed or exited.
+    Crashed,
+    /// It gave no answer in the time that it was allowed.
+    NoAnswer,
+    /// Its answer was not one cell.
+    BadOutput,
+    /// It chose a cell that the rules forbid.
+    IllegalMove,
+    /// Stands for any failure that a newer version added.
+    #[serde(other)]
+    Unknown,
+}
+
+impl Failure {
+    /// What the program did, in words that follow "the program".
+    pub fn words(self) -> &'static str {
+        match self {
+            Failure::NotStarted => "did not start",
+            Failure::Crashed => "crashed",
+            Failure::NoAnswer => "did not answer in time",
+            Failure::BadOutput => "gave an answer that is not a cell",
+            Failure::IllegalMove => "chose an illegal move",
+            Failure::Unknown => "failed",
+        }
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
 /// Where a match is in its life.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]

@@ -3,8 +3,8 @@ use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
 use crate::{
-    Abort, BadSetup, BySide, Cell, Clock, Event, IllegalMove, Intervention, Match, Outcome, Ply, Position, Preset,
-    Rules, Setup, Side, Status, Timestamp, Timing,
+    Abort, BadSetup, BySide, Cell, Clock, Event, Failure, IllegalMove, Intervention, Match, Outcome, Ply, Position,
+    Preset, Rules, Setup, Side, Status, Timestamp, Timing,
 };
 
 /// A whole match, written down.
@@ -50,6 +50,9 @@ pub struct Summary {
     /// Why it was aborted, if it was and that is known.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub abort: Option<Abort>,
+    /// What went wrong, if the loser is a program that resigned because it failed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub failure: Option<Failure>,
     /// How many plies there are.
     #[serde(default)]
     pub plies: u32,
@@ -168,6 +171,7 @@ impl Summary {
             players: BySide::default(),
             outcome: None,
             abort: None,
+            failure: None,
             plies: 0,
             given: 0,
             created_at,

@@ -207,7 +207,7 @@ impl Session {
                 return self.pending.defer(request);
             }
             // It was sent twice, or too late; either way the match's end is on its way.
-            (Request::Resign(_) | Request::Abort(_), Code::NotPlaying, Some(followed))
+            (Request::Resign(_) | Request::ResignFor(_) | Request::Abort(_), Code::NotPlaying, Some(followed))
                 if followed.game.status == Status::Playing =>
             {
                 return;
@@ -273,6 +273,10 @@ impl Session {
         self.matches.get(&id).map(|followed| &*followed.game)
     }
 
+    pub(crate) fn snapshot(&self, id: Uuid) -> Option<Arc<Game>> {
+        self.matches.get(&id).map(|followed| followed.game.clone())
+    }
+
     /// Whether the next ply of a match has been sent already.
     pub(crate) fn is_moving(&self, id: Uuid) -> bool {
         let Some(game) = self.game(id) else { return false };
@@ -286,6 +290,10 @@ impl Session {
         let seated = self.matches.values().filter(|followed| followed.game.you.is_some()).count();
         let asked_for = self.pending.requests().filter(|request| opens_a_match(request)).count();
         seated + asked_for + self.promised.len()
+    }
+
+    pub(crate) fn open_seek(&self) -> Option<Uuid> {
+        self.matches.iter().find(|(_, followed)| followed.seek.is_some()).map(|(&id, _)| id)
     }
 
     pub(crate) fn seek_count(&self) -> usize {

@@ -118,6 +118,7 @@ fn key_of(request: &mut Request) -> Option<&mut Option<String>> {
         | Request::Join(_)
         | Request::Move(_)
         | Request::Resign(_)
+        | Request::ResignFor(_)
         | Request::Abort(_)
         | Request::Watch(_)
         | Request::Unwatch(_)

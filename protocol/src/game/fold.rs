@@ -21,6 +21,7 @@ impl Match {
                 status: Status::Waiting,
                 outcome: None,
                 abort: None,
+                failure: None,
                 plies: 0,
                 started_at: None,
                 ended_at: None,

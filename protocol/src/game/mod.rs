@@ -5,8 +5,8 @@ mod fold;
 mod view;
 
 use crate::{
-    Abort, Action, BadRecord, BySide, Cell, Clock, Code, Event, Intervention, Outcome, Player, Ply, Position, Reason,
-    Record, Refusal, Side, Status, Summary, Timestamp, Timing,
+    Abort, Action, BadRecord, BySide, Cell, Clock, Code, Event, Failure, Intervention, Outcome, Player, Ply, Position,
+    Reason, Record, Refusal, Side, Status, Summary, Timestamp, Timing,
 };
 
 /// One match. It has no clock of its own: each command says when it happened, and how long the side
@@ -71,10 +71,14 @@ impl Match {
     /// Folds a log. The fields of `summary` that follow from the log are worked out anew.
     pub fn replay(summary: Summary, events: impl IntoIterator<Item = Event>) -> Result<Match, BadRecord> {
         let abort = summary.abort;
+        let failure = summary.failure;
         let mut game = Match::blank(summary)?;
         events.into_iter().try_for_each(|event| game.apply(event))?;
         if let Some(abort) = abort {
             game.explain_abort(abort);
+        }
+        if let Some(failure) = failure {
+            game.explain_resignation(failure);
         }
         match game.position.outcome() {
             Some(outcome) if game.summary.outcome.is_none() => {
@@ -127,6 +131,13 @@ impl Match {
         }
         self.end(Outcome::won(side.other(), Reason::Resigned), now);
         Ok(())
+    }
+
+    /// Notes that the loser resigned because its program failed. It does nothing to a match that was not resigned.
+    pub fn explain_resignation(&mut self, failure: Failure) {
+        if self.summary.outcome.is_some_and(|outcome| outcome.reason == Reason::Resigned) {
+            self.summary.failure = Some(failure);
+        }
     }
 
     /// Withdraws a side from a match in which both have not yet moved.

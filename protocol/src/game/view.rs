@@ -26,6 +26,7 @@ impl Match {
             time_ms: self.time_ms(spent_ms),
             outcome: summary.outcome,
             abort: summary.abort,
+            failure: summary.failure,
             given: summary.given,
             private: summary.private,
             imported: summary.imported,
@@ -71,7 +72,8 @@ impl Match {
 
     /// The announcement of the end, if it has come.
     pub fn ended(&self) -> Option<Ended> {
-        Some(Ended { id: self.summary.id, outcome: self.summary.outcome?, abort: self.summary.abort })
+        let summary = &self.summary;
+        Some(Ended { id: summary.id, outcome: summary.outcome?, abort: summary.abort, failure: summary.failure })
     }
 
     /// The offer of the empty seat, if there is one.

@@ -9,7 +9,7 @@ use serde::{Deserialize, Deserializer};
 use serde_json::Number;
 use serde_path_to_error::{Path, Segment};
 
-use super::{Request, RequestId};
+use super::{Request, RequestId, Resignation};
 use crate::{Cell, Code, Refusal};
 
 const MAX_ID_BYTES: usize = 128;
@@ -57,7 +57,7 @@ fn body(kind: &str, text: &str) -> Result<Request, Refusal> {
         "create" => read(text, Request::Create),
         "seek" => read(text, Request::Seek),
         "join" => read(text, Request::Join),
-        "resign" => read(text, Request::Resign),
+        "resign" => read(text, |Resignation { id, failure }| Request::resign(id, failure)),
         "abort" => read(text, Request::Abort),
         "watch" => read(text, Request::Watch),
         "unwatch" => read(text, Request::Unwatch),

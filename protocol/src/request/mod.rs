@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
-use crate::{BySide, Cell, Clock, Phrase, Rules, Setup, Side};
+use crate::{BySide, Cell, Clock, Failure, Phrase, Rules, Setup, Side};
 pub use decode::{decode, parse};
 
 /// A request as it travels: with an id, if the client wants to recognise the answer.
@@ -62,6 +62,8 @@ pub enum Request {
     /// Makes a ply; it is always safe to send again. Answered by `moved`.
     Move(Move),
     /// Gives up. Answered by `ended`.
+    // On the wire this is `ResignFor` without its optional field, so the schema has only that.
+    #[schemars(skip)]
     Resign(About),
     /// Withdraws before both sides have moved, declines a challenge or stops one's exhibition. Answered by `ended`.
     Abort(About),
@@ -80,13 +82,25 @@ pub enum Request {
     Rematch(About),
     /// Says a phrase to the opponent, during a match or after it. Each is passed on once. Answered by `said`.
     Say(Say),
+    /// Gives up, and may say that the player's program has failed. Answered by `ended`.
+    #[serde(rename = "resign")]
+    ResignFor(Resignation),
 }
 
 impl Request {
+    /// Gives up a match, because of a failure or for no stated cause.
+    pub fn resign(id: Uuid, failure: Option<Failure>) -> Request {
+        match failure {
+            Some(_) => Request::ResignFor(Resignation { id, failure }),
+            None => Request::Resign(id.into()),
+        }
+    }
+
     /// The match that the request acts on.
     pub fn match_id(&self) -> Option<Uuid> {
         match self {
             Request::Move(Move { id, .. }) | Request::Say(Say { id, .. }) => Some(*id),
+            Request::ResignFor(resignation) => Some(resignation.id),
             Request::Join(about)
             | Request::Resign(about)
             | Request::Abort(about)
@@ -277,6 +291,18 @@ impl From<Uuid> for About {
     fn from(id: Uuid) -> About {
         About { id }
     }
+}
+
+/// A resignation, with its cause.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Resignation {
+    /// The match's id.
+    #[serde(rename = "match")]
+    pub id: Uuid,
+    /// What went wrong with the player's program, for the record.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub failure: Option<Failure>,
 }
 
 /// A ply.

@@ -1,6 +1,6 @@
 //! What a match can be asked. A command is plain data, so that it can travel.
 
-use angel_protocol::{Action, Cell, Player};
+use angel_protocol::{Action, Cell, Failure, Player};
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
@@ -20,6 +20,7 @@ pub(crate) enum Command {
         ply: u32,
     },
     Resign,
+    ResignFor(Failure),
     Abort,
     Watch,
     /// The caller has said hello, and is to be shown what it missed.
@@ -40,7 +41,7 @@ impl Command {
         match self {
             Command::Return | Command::Rejoin { .. } | Command::Left | Command::Renamed(_) => true,
             Command::Play { .. } | Command::Join { .. } | Command::Resign | Command::Abort => false,
-            Command::MoveComing { .. } | Command::Watch | Command::Host(_) => false,
+            Command::ResignFor(_) | Command::MoveComing { .. } | Command::Watch | Command::Host(_) => false,
         }
     }
 }

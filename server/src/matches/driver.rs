@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use angel_protocol::message::Message;
-use angel_protocol::{Code, Match, Refusal};
+use angel_protocol::{Code, Failure, Match, Refusal};
 use futures_util::FutureExt;
 use tokio::time::{Instant, sleep};
 use uuid::Uuid;
@@ -198,7 +198,7 @@ impl Driver {
                 tracing::error!("the house {} of match {} resigns: {fault}", thought.side, self.id);
                 self.context.ports.metrics.bot_faults.inc();
                 // During an outage it is refused, and the bot is asked again afterwards.
-                let _ = self.room.resign(thought.side, self.now());
+                let _ = self.room.resign(thought.side, Some(Failure::Crashed), self.now());
             }
         }
     }

@@ -5,21 +5,21 @@ use std::ffi::OsString;
 use std::io::Read;
 use std::net::SocketAddr;
 use std::path::Path;
-use std::process::{ExitStatus, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
 use std::sync::Arc;
+use std::time::Duration;
 
+use angel_process::Group;
 use anyhow::{Context, Result};
 use parking_lot::Mutex;
-use tokio::process::{Child, Command};
 
+const EXIT_POLL: Duration = Duration::from_millis(20);
 const KEPT_BYTES: usize = 2048;
 const SHOWN_LINES: usize = 8;
 
 /// Dropping it kills it, with all that it started.
 pub(super) struct Bot {
-    child: Child,
-    #[cfg(unix)]
-    group: Option<rustix::process::Pid>,
+    group: Group,
     /// The end of what it has printed, on either stream.
     output: Arc<Mutex<VecDeque<u8>>>,
 }
@@ -31,23 +31,21 @@ impl Bot {
         let mut command = Command::new(&words[0]);
         command.args(&words[1..]).env("ANGEL_SERVER", format!("http://{server}")).env("ANGEL_CONFIG_DIR", config);
         command.env_remove("ANGEL_JOIN_CODE").stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
-        #[cfg(unix)]
-        command.process_group(0);
-        let child = command.kill_on_drop(true).spawn().with_context(|| format!("cannot start {:?}", words[0]))?;
+        let group = Group::start(command).with_context(|| format!("cannot start {:?}", words[0]))?;
         let output = Arc::<Mutex<VecDeque<u8>>>::default();
         let kept = output.clone();
         std::thread::spawn(move || keep_the_end(reader, &kept));
-        Ok(Bot {
-            #[cfg(unix)]
-            group: child.id().and_then(|id| rustix::process::Pid::from_raw(id as i32)),
-            child,
-            output,
-        })
+        Ok(Bot { group, output })
     }
 
     /// Waits for its exit. Safe to cancel, and to call again.
-    pub(super) async fn exited(&mut self) -> std::io::Result<ExitStatus> {
-        self.child.wait().await
+    pub(super) async fn exited(&mut self) -> ExitStatus {
+        loop {
+            if let Some(status) = self.group.exit_status() {
+                return status;
+            }
+            tokio::time::sleep(EXIT_POLL).await;
+        }
     }
 
     pub(super) fn last_lines(&self) -> Vec<String> {
@@ -55,14 +53,6 @@ impl Bot {
         let lines: Vec<_> = text.lines().filter(|line| !line.trim().is_empty()).collect();
         let first_shown = lines.len().saturating_sub(SHOWN_LINES);
         lines[first_shown..].iter().map(|line| format!("{line:.200}")).collect()
-    }
-
-    pub(super) fn kill(&mut self) {
-        #[cfg(unix)]
-        if let Some(group) = self.group.take() {
-            let _ = rustix::process::kill_process_group(group, rustix::process::Signal::KILL);
-        }
-        let _ = self.child.start_kill();
     }
 }
 
@@ -73,11 +63,5 @@ fn keep_the_end(mut output: impl Read, kept: &Mutex<VecDeque<u8>>) {
         kept.extend(&buffer[..count]);
         let excess = kept.len().saturating_sub(KEPT_BYTES);
         kept.drain(..excess);
-    }
-}
-
-impl Drop for Bot {
-    fn drop(&mut self) {
-        self.kill();
     }
 }

@@ -73,8 +73,7 @@ impl Harness {
     }
 
     pub(super) async fn close(mut self) {
-        self.bot.kill();
-        let _ = self.bot.exited().await;
+        drop(self.bot);
         drop(self.proxy);
         self.server.stop().await;
     }
@@ -116,7 +115,7 @@ impl Harness {
             biased;
             status = self.bot.exited() => {
                 sleep(SETTLING_TIME).await;
-                bail!("it stopped running ({})", status?)
+                bail!("it stopped running ({status})")
             }
             seen = timeout(limit, sighting) => Ok(seen.unwrap_or(None)),
         }

@@ -56,6 +56,7 @@ impl Work {
             | Request::Join(_)
             | Request::Move(_)
             | Request::Resign(_)
+            | Request::ResignFor(_)
             | Request::Abort(_)
             | Request::Rematch(_)
             | Request::Say(_)

@@ -145,6 +145,10 @@ impl Session {
             Request::Rematch(about) => matches.rematch(&self.requester(caller)?, about.id).await?,
             Request::Say(say) => matches.say(&self.requester(caller)?, say).await?,
             Request::Resign(about) => self.ask_as_player(about.id, caller, Command::Resign).await?,
+            Request::ResignFor(resignation) => {
+                let command = resignation.failure.map_or(Command::Resign, Command::ResignFor);
+                self.ask_as_player(resignation.id, caller, command).await?;
+            }
             Request::Abort(about) => self.ask_as_player(about.id, caller, Command::Abort).await?,
             Request::Watch(about) => self.watch(about.id, caller).await?,
             Request::Unwatch(about) => {

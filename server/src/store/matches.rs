@@ -14,7 +14,7 @@ use super::{Result, Store, StoreError, ratings};
 const SELECT: &str = "
     SELECT m.number, m.id, m.rules, m.setup, m.clock, m.given, m.private, m.imported, m.created_at,
            m.contest, m.round, m.pairing, m.leg, m.seek, m.seed, m.pace_ms, m.wait_ms, m.seek_key,
-           m.lingers, m.rematch_of, m.abort_cause,
+           m.lingers, m.rematch_of, m.abort_cause, m.failure,
            m.status, m.plies, m.started_at, m.ended_at, m.winner, m.reason, m.stopped_events, m.stopped_spent_ms,
            o.id AS owner_id, i.id AS invited_id, i.name AS invited_name, i.bot AS invited_bot,
            a.id AS angel_id, a.name AS angel_name, a.bot AS angel_bot,
@@ -247,7 +247,7 @@ pub(super) async fn record_end(
 ) -> sqlx::Result<()> {
     let update = Sql::new(
         "UPDATE matches SET status = 'ended', ended_at = $2, plies = $3, winner = $4, reason = $5, abort_cause = $6,
-                nearness = $7
+                nearness = $7, failure = $8
          WHERE number = $1",
     )
     .bind(number)
@@ -256,7 +256,8 @@ pub(super) async fn record_end(
     .bind(summary.outcome.and_then(|outcome| outcome.winner).map(|side| side.to_string()))
     .bind(summary.outcome.map(|outcome| outcome.reason.to_string()))
     .bind(summary.abort.as_ref().map(to_json))
-    .bind(nearness.map(|nearness| nearness.0));
+    .bind(nearness.map(|nearness| nearness.0))
+    .bind(summary.failure.map(|failure| failure.to_string()));
     db.execute(update).await?;
     Ok(())
 }
@@ -275,6 +276,7 @@ fn try_read(row: &Row) -> sqlx::Result<MatchRow> {
     if row.optional::<String>("abort_cause")?.is_some() {
         summary.abort = Some(row.json("abort_cause")?);
     }
+    summary.failure = row.optional_word("failure")?;
     summary.plies = row.get("plies")?;
     summary.given = row.get("given")?;
     summary.started_at = row.optional("started_at")?;

@@ -52,6 +52,7 @@
  * @property {Record<Side, Player | null>} players
  * @property {Outcome | null} outcome
  * @property {Abort} [abort]
+ * @property {string} [failure]
  * @property {number} given
  * @property {boolean} private
  * @property {Fixture} [contest]
@@ -101,7 +102,7 @@
  * @property {State & { re?: number }} state
  * @property {Moved} moved
  * @property {{ match: string, ply: number, time_ms: Record<Side, number> }} your_turn
- * @property {{ match: string, outcome: Outcome, abort?: Abort }} ended
+ * @property {{ match: string, outcome: Outcome, abort?: Abort, failure?: string }} ended
  * @property {Said} said
  * @property {Challenge} challenge
  * @property {Lobby} lobby

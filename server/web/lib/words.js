@@ -176,6 +176,19 @@ export function abortText({ abort, players, you, reserved_for }) {
   return causes[abort?.cause ?? ""] ?? "The match was called off.";
 }
 
+/** What a program did, in words that follow "the program". @param {string} failure */
+function failureText(failure) {
+  /** @type {Record<string, string>} */
+  const deeds = {
+    not_started: "did not start",
+    crashed: "crashed",
+    no_answer: "did not answer in time",
+    bad_output: "gave an answer that is not a cell",
+    illegal_move: "chose an illegal move",
+  };
+  return deeds[failure] ?? "failed";
+}
+
 /** Why a match ended, in a sentence or two. @param {Heading & Partial<State>} match */
 export function endingText(match) {
   const { outcome, rules } = match;
@@ -186,7 +199,7 @@ export function endingText(match) {
     survived: `The angel survived all ${count(match.setup?.rounds_left ?? rules.rounds, "move")}.`,
     confined: "The angel ran out of moves before she could escape.",
     trapped: "The angel is trapped: she has no move left.",
-    resigned: `The ${loser} resigned.`,
+    resigned: match.failure ? `The ${loser}'s program ${failureText(match.failure)}.` : `The ${loser} resigned.`,
     timeout: `The ${loser} ran out of time.`,
     forfeit: `The ${loser} was absent or withdrew.`,
     adjudicated: "The host decided the match.",

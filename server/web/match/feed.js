@@ -45,10 +45,10 @@ export class Feed {
     this.#replace(state);
     socket.on("moved", (moved) => moved.match === this.id && this.#advance(moved));
     socket.on("your_turn", ({ match, time_ms }) => match === this.id && this.#change({ time_ms }));
-    socket.on("ended", ({ match, outcome, abort }) => {
+    socket.on("ended", ({ match, outcome, abort, failure }) => {
       if (match !== this.id) return;
       const time_ms = { angel: this.timeLeft("angel"), devil: this.timeLeft("devil") };
-      this.#change({ status: "ended", outcome, abort, turn: null, paused: false, time_ms });
+      this.#change({ status: "ended", outcome, abort, failure, turn: null, paused: false, time_ms });
       if (["adjudicated", "aborted"].includes(outcome.reason)) this.#loadInterventions();
     });
   }

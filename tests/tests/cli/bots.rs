@@ -92,3 +92,44 @@ async fn an_identity_outlives_another_database_at_the_same_address() {
     let played = first.json("/api/v1/matches?player=random-angel").await;
     assert_eq!(played["matches"].as_array().unwrap().len(), 2);
 }
+
+#[tokio::test]
+async fn a_bot_declines_the_rules_and_clocks_that_it_was_told_to() {
+    let server = Server::start();
+    let bot =
+        User::of(&server).start("bot random-devil --wait --accept king --accept sprint --min-clock 1s --max-clock 1h");
+    let name = bot.says("connected as ");
+    let mut person = server.guest().await;
+    let challenge =
+        |rules, clock| json!({ "side": "angel", "rules": rules, "clock": clock, "opponent": { "player": name } });
+    for (rules, clock, why) in [
+        ("classic", json!({ "per_move_ms": 60_000 }), "not told to accept those"),
+        ("king", json!({ "per_move_ms": 100 }), "clock is too"),
+        ("king", json!({ "per_move_ms": 604_800_000 }), "too slow"),
+        ("king", json!({ "initial_ms": 60_000, "increment_ms": 604_800_000 }), "too slow"),
+    ] {
+        let id = person.ask("create", challenge(rules, clock)).await["match"].take();
+        assert_eq!(person.expect(json!({ "type": "ended", "match": id })).await["abort"]["cause"], "declined");
+        eventually(|| bot.err().contains(why).then_some(()));
+    }
+    person.ask("create", challenge("sprint", json!({ "per_move_ms": 3_600_000 }))).await;
+    person.expect(json!({ "type": "your_turn" })).await;
+}
+
+#[tokio::test]
+async fn a_bot_at_its_limit_withdraws_its_seek_to_take_a_challenge() {
+    for limit in ["--games 1", "--concurrency 1"] {
+        let server = Server::start();
+        let user = User::of(&server);
+        let bot = user.start(&format!("bot random-devil --json {limit}"));
+        let name = bot.says("connected as ");
+        eventually(|| user.start("list --json --status waiting").json().pop());
+        let mut person = server.guest().await;
+        let id = person.ask("create", json!({ "side": "angel", "opponent": { "player": name } })).await["match"].take();
+        person.expect(json!({ "type": "your_turn", "match": id })).await;
+        assert_eq!(server.guest().await.ask("seek", json!({ "side": "angel" })).await["status"], "waiting");
+        person.ask("resign", json!({ "match": id })).await;
+        eventually(|| bot.out().ends_with('\n').then_some(()));
+        assert_eq!(angel_tests::json_lines(&bot.out())[0]["match"], id);
+    }
+}

@@ -1,6 +1,8 @@
 //! The `angel` command, used as a person or a script would.
 
 mod account;
+#[cfg(unix)]
+mod arena;
 mod bots;
 mod drawing;
 mod files;

@@ -1,4 +1,4 @@
-//! Bots that are programs, written in `sh`: on a server, and in the arena.
+//! Bots that are programs, written in `sh`, on a server.
 
 use angel_tests::{Server, User, eventually, json_lines};
 use rustix::process::{Pid, Signal, kill_process};
@@ -7,20 +7,29 @@ use serde_json::json;
 use crate::SHORT;
 
 /// Plays the first of its options, and keeps what it was asked.
-const FIRST: &str = r#"while read -r line; do
+pub(crate) const FIRST: &str = r#"while read -r line; do
     echo "$line" >> asked; rest=${line#*'"options":['}; echo "${rest%%]*}]"; echo thinking >&2
 done"#;
 
-/// Starts a child that would outlive it.
-const PARENT: &str = "sleep 600 > /dev/null & echo $! > child;";
+/// The same, but it stays alive between matches, and keeps their results.
+pub(crate) const LEARNER: &str = r#"echo started >> starts; echo ready
+while read -r line; do
+    case $line in
+        *'"outcome"'*) echo "$line" >> results; echo ready;;
+        *) rest=${line#*'"options":['}; echo "${rest%%]*}]";;
+    esac
+done; echo saved >> saves"#;
 
-fn assert_child_ends(user: &User) {
-    let pid = user.read("child");
-    // Without /proc to show a zombie, its new parent is relied on to reap it.
-    let zombie =
-        || std::fs::read_to_string(format!("/proc/{}/stat", pid.trim())).is_ok_and(|stat| stat.contains(") Z"));
-    let pid = Pid::from_raw(pid.trim().parse().unwrap()).unwrap();
-    eventually(|| (rustix::process::test_kill_process(pid).is_err() || zombie()).then_some(()));
+/// Starts a child that would outlive it.
+pub(crate) const PARENT: &str = "sleep 600 > /dev/null & echo $! >> children;";
+
+pub(crate) fn assert_children_end(user: &User) {
+    for pid in user.read("children").lines() {
+        // Without /proc to show a zombie, its new parent is relied on to reap it.
+        let zombie = || std::fs::read_to_string(format!("/proc/{pid}/stat")).is_ok_and(|stat| stat.contains(") Z"));
+        let pid = Pid::from_raw(pid.parse().unwrap()).unwrap();
+        eventually(|| (rustix::process::test_kill_process(pid).is_err() || zombie()).then_some(()));
+    }
 }
 
 #[tokio::test]
@@ -45,76 +54,151 @@ async fn a_program_plays_either_side_and_hears_of_each_ply_once() {
 }
 
 #[tokio::test]
-async fn each_fault_of_a_program_is_named_and_leaves_no_process() {
+async fn each_fault_of_a_program_is_named_and_recorded_and_leaves_no_process() {
     let server = Server::start();
     let user = User::of(&server);
-    for (script, timeout, message) in [
-        ("read line; exit 3", "60s", "ply 1: the program crashed (exit status: 3)"),
-        ("read line; sleep 600", "1s", "ply 1: the program hung"),
-        ("yes | tr -d '\\n'", "60s", "ply 1: the program flooded its output"),
-        ("printf '0 1\\n0 2\\n'; sleep 600", "60s", "ply 1: the program flooded its output"),
-        ("printf 'hello\\033[2J\\n'; sleep 600", "60s", "ply 1: the program printed `hello\u{fffd}[2J`"),
-        ("echo 9 9; sleep 600", "60s", "ply 1: the program played an illegal move: (9, 9) is 9 away"),
+    for (script, timeout, message, failure) in [
+        ("exit 3", "60s", "crashed (exit status: 3)", "crashed"),
+        ("sleep 600 & exit 3", "60s", "crashed (exit status: 3)", "crashed"),
+        ("sleep 600", "1s", "hung", "no_answer"),
+        ("yes | tr -d '\\n'", "60s", "flooded its output", "bad_output"),
+        ("yes ''", "60s", "flooded its output", "bad_output"),
+        ("printf '0 1\\n0 2\\n'; sleep 600", "60s", "flooded its output", "bad_output"),
+        ("printf 'hello\\033[2J\\n'; sleep 600", "60s", "printed `hello\u{fffd}[2J`", "bad_output"),
+        ("echo 9 9; sleep 600", "60s", "played an illegal move: (9, 9) is 9 away", "illegal_move"),
     ] {
         let words = format!("bot --house random-devil --games 1 --timeout {timeout} -- sh -c");
-        let run = user.start_with(&words, &[&format!("{PARENT} {script}")]).fails_with(message);
+        let run = user.start_with(&words, &[&format!("{PARENT} read line; {script}")]);
+        let run = run.fails_with(&format!("ply 1: the program {message}"));
         assert!(run.out().contains("lost as the angel against house:random-devil (resigned)"));
-        assert_child_ends(&user);
+        let id = run.says("match ").replace(':', "");
+        assert_eq!(server.json(&format!("/api/v1/matches/{id}")).await["failure"], failure);
+        assert_children_end(&user);
     }
-    user.start("bot -- no-such-program").fails_with("there is no program called no-such-program");
+    user.start("export --out all").succeeds();
+    assert!(user.start("replay all").succeeds().contains("(resigned): the loser's program "));
 }
 
 #[tokio::test]
-async fn stopping_the_bridge_stops_its_programs() {
+async fn a_program_that_cannot_start_is_given_no_match() {
     let server = Server::start();
     let user = User::of(&server);
-    let mut run = user.start_with("bot --house random-devil -- sh -c", &[&format!("{PARENT} echo ready >&2; wait")]);
-    run.says("ready");
-    kill_process(Pid::from_child(&run.child), Signal::TERM).unwrap();
-    assert_eq!(run.status(), Some(143));
-    assert_child_ends(&user);
+    user.start("bot -- no-such-program").fails_with("there is no program called no-such-program");
+    user.start("bot --house random-devil -- sh mybott.sh").fails_with("while starting, the program crashed");
+    user.start("bot --house random-devil -- echo hello").fails_with("printed `hello`");
+    user.start("bot --house random-devil --startup 100ms -- sleep 600").fails_with("did not read its input");
+    assert_eq!(server.json("/api/v1/matches").await["matches"], json!([]));
 }
 
-#[test]
-fn the_options_are_legal_under_restricted_rules() {
-    let user = User::offline();
-    user.write("first.sh", FIRST);
-    for rules in ["three-planes", r#"{"devil":"nice","escape":9,"rounds":9}"#, r#"{"power":1000,"rounds":2}"#] {
-        let words = format!("arena --games 1 --json --rules {rules}");
-        let table = user.start_with(&words, &["--angel", "sh first.sh", "--devil", "sh first.sh"]).json();
-        assert_eq!(table[0]["pairs"][0]["failures"], json!({ "angel": 0, "devil": 0 }));
+#[tokio::test]
+async fn a_program_that_always_fails_is_stopped_after_three_matches() {
+    let server = Server::start();
+    let run = User::of(&server);
+    run.start_with("bot --house random-devil --concurrency 3 -- sh -c", &["read line; exit 1"])
+        .fails_with("failed 3 times in a row");
+    assert_eq!(server.json("/api/v1/matches").await["matches"].as_array().unwrap().len(), 3);
+}
+
+#[tokio::test]
+async fn challengers_cannot_stop_a_program_that_has_played() {
+    let server = Server::start();
+    let user = User::of(&server);
+    user.write("flat.sh", FIRST.replace("do\n", "do case $line in *'\"dimensions\":3'*) exit 1;; esac\n"));
+    let bot = user.start("bot --wait -- sh flat.sh");
+    let name = bot.says("connected as ");
+    let mut person = server.guest().await;
+    for dimensions in [2, 3, 3, 3, 2] {
+        let rules = json!({ "dimensions": dimensions, "rounds": 1 });
+        let create = json!({ "side": "angel", "rules": rules, "opponent": { "player": name } });
+        let id = person.ask("create", create).await["match"].take();
+        if dimensions == 2 {
+            person.expect(json!({ "type": "your_turn", "match": id })).await;
+            person.send("move", json!({ "match": id, "ply": 1, "at": [0, 1] })).await;
+        }
+        let ended = person.expect(json!({ "type": "ended", "match": id })).await;
+        assert_eq!(ended["failure"], if dimensions == 2 { json!(null) } else { json!("crashed") });
     }
 }
 
-#[test]
-fn the_arena_plays_the_same_games_on_any_number_of_cores() {
-    let user = User::offline();
-    let games = |seed: u32, jobs: u32| {
-        let pairs = "--angel random-angel --angel shy --devil random-devil --devil berlekamp";
-        let flags = format!("--preset king --games 5 --opening 4 --seed {seed} --jobs {jobs} --out games --json");
-        let table = user.start(&format!("arena {pairs} {flags}")).json().remove(0);
-        let records = json_lines(&user.read("games"));
-        for (pair, records) in table["pairs"].as_array().unwrap().iter().zip(records.chunks(5)) {
-            let wins = records.iter().filter(|record| record["outcome"]["winner"] == "angel").count();
-            assert_eq!(
-                (&pair["wins"]["angel"], &pair["angel"]),
-                (&json!(wins), &records[0]["players"]["angel"]["name"])
-            );
-        }
-        records.iter().map(|record| record["moves"].as_array().unwrap().clone()).collect::<Vec<_>>()
-    };
-    let first = games(1, 1);
-    assert_eq!(first, games(1, 4));
-    assert_ne!(first, games(2, 4));
-    assert!((0..20).all(|game| first[game][..4] == first[game % 5][..4]) && first[0][..4] != first[1][..4]);
-    assert!(user.start("verify games").succeeds().starts_with("20 records verified"));
+#[tokio::test]
+async fn a_slow_start_is_on_no_clock() {
+    let server = Server::start();
+    let user = User::of(&server);
+    user.write("slow.sh", format!("sleep 2.5; {FIRST}"));
+    let words = format!("bot --house random-devil --games 2 --clock 2s --json --rules {SHORT} -- sh slow.sh");
+    let reasons: Vec<_> = user.start(&words).json().iter().map(|result| result["outcome"]["reason"].clone()).collect();
+    assert_eq!(reasons, ["survived", "survived"]);
 }
 
-#[test]
-fn the_arena_says_what_it_cannot_play() {
-    let user = User::offline();
-    user.start("arena --angel random-devil --devil random-devil").fails_with("plays the devil, not the angel");
-    user.start("arena --angel klostr --devil random-devil").fails_with("there are ");
-    let run = user.start_with(&format!("arena --games 2 --rules {SHORT} --devil random-devil --angel"), &["exit 7"]);
-    assert!(run.fails_with("ply 1, exit 7: the program crashed (exit status: 7)").out().contains("0-2"));
+#[tokio::test]
+async fn a_program_that_says_ready_stays_alive_and_hears_each_result() {
+    let server = Server::start();
+    let user = User::of(&server);
+    user.write("learner.sh", LEARNER);
+    let played =
+        user.start(&format!("bot --house random-angel --games 3 --json --rules {SHORT} -- sh learner.sh")).json();
+    let results = json_lines(&user.read("results"));
+    assert_eq!((user.read("starts"), user.read("saves"), results.len()), ("started\n".into(), "saved\n".into(), 3));
+    for (told, played) in results.iter().zip(&played) {
+        assert_eq!(
+            (&told["match"], &told["outcome"], &told["side"]),
+            (&played["match"], &played["outcome"], &played["you"])
+        );
+        assert_eq!(told["new_plies"].as_array().unwrap().len(), 2);
+    }
+}
+
+#[tokio::test]
+async fn two_programs_of_one_name_are_two_players_and_one_player_has_one_bot() {
+    let server = Server::start();
+    let user = User::of(&server);
+    for folder in ["old", "new"] {
+        std::fs::create_dir(user.path(folder)).unwrap();
+        user.write(&format!("{folder}/bot.sh"), FIRST);
+    }
+    let old = user.start("bot --wait -- sh old/bot.sh");
+    assert_eq!(old.says("connected as "), "bot");
+    assert_eq!(user.start("bot --wait -- sh new/bot.sh").says("connected as "), "new-bot");
+    user.start("bot --wait -- sh ./old/bot.sh --depth 3").fails_with("a --name of its own");
+    user.start("bot random-angel --name Bot").fails_with("both would answer every ply");
+    drop(old);
+    assert_eq!(user.start("bot --wait -- sh new/bot.sh").says("connected as "), "new-bot");
+    std::fs::rename(user.path("old"), user.path("moved")).unwrap();
+    assert_eq!(user.start("bot --wait -- sh moved/bot.sh").says("connected as "), "bot");
+}
+
+#[tokio::test]
+async fn abandoned_challenges_hold_neither_room_nor_a_process() {
+    let server = Server::start();
+    let user = User::of(&server);
+    user.write("first.sh", format!("{FIRST}; echo ended >&2"));
+    let bot = user.start("bot --wait --concurrency 1 -- sh first.sh");
+    let name = bot.says("connected as ");
+    let mut person = server.guest().await;
+    let mut ids = Vec::new();
+    for clock in [604_800_000, 60_000] {
+        let create = json!({ "side": "angel", "clock": { "per_move_ms": clock }, "opponent": { "player": name } });
+        let id = person.ask("create", create).await["match"].take();
+        person.expect(json!({ "type": "your_turn", "match": id })).await;
+        ids.push(id);
+    }
+    eventually(|| bot.err().contains("ended").then_some(()));
+    person.send("move", json!({ "match": ids[0], "ply": 1, "at": [0, 1] })).await;
+    person.expect(json!({ "type": "your_turn", "match": ids[0], "ply": 3 })).await;
+    let last = json_lines(&user.read("asked")).pop().unwrap();
+    assert_eq!((&last["match"], last["new_plies"].as_array().unwrap().len()), (&ids[0], 2));
+}
+
+#[tokio::test]
+async fn however_the_bridge_is_stopped_its_programs_are() {
+    let server = Server::start();
+    for (signal, status) in [(Signal::TERM, Some(143)), (Signal::KILL, None)] {
+        let user = User::of(&server);
+        let script = format!("{PARENT} read line; echo thinking >&2; wait");
+        let mut run = user.start_with("bot --house random-devil -- sh -c", &[&script]);
+        run.says("thinking");
+        kill_process(Pid::from_child(&run.child), signal).unwrap();
+        assert_eq!(run.status(), status);
+        assert_children_end(&user);
+    }
 }

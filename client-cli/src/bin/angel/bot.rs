@@ -2,21 +2,23 @@
 
 use std::ffi::OsString;
 use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
 
 use angel_bots::{Bot, Meter, Strategy};
-use angel_client::{Brain, Client, Game, Identity, Report, Runner};
+use angel_client::{Address, Brain, Client, Game, Identity, Report, Runner};
 use angel_protocol::request::Seat;
-use angel_protocol::{Cell, Rules, Setup, Side};
+use angel_protocol::{Cell, Failure, Rules, Setup, Side};
 use anyhow::{Result, bail, ensure};
 use serde_json::json;
 
-use crate::engine::{Engine, random_strategy};
-
-use crate::options::{self, MatchFlags};
-use crate::program::{self, Program};
+use crate::options::{self, MatchFlags, ProgramFlags, random_strategy};
+use crate::program::{Lease, Program, Turn, command};
 use crate::remote::Remote;
 use crate::text;
+
+/// After this many in a row, the bot stops.
+const MAX_FAILURES: u32 = 3;
 
 #[derive(clap::Args)]
 #[command(
@@ -43,9 +45,20 @@ pub(crate) struct RunBot {
     /// Wait this long before each ply, so that people can follow
     #[arg(long, value_name = "TIME", default_value = "0", value_parser = options::duration)]
     delay: Duration,
-    /// How long a program may take for a ply, if its clock allows
-    #[arg(long, value_name = "TIME", default_value = "30s", value_parser = options::duration)]
-    timeout: Duration,
+    #[command(flatten)]
+    programs: ProgramFlags,
+    /// Decline challenges under other rules than this preset or JSON; repeat it for several
+    #[arg(long, value_name = "RULES")]
+    accept: Vec<Rules>,
+    /// Decline challenges whose clock starts with less time than this
+    #[arg(long, value_name = "TIME", value_parser = options::duration)]
+    min_clock: Option<Duration>,
+    /// Decline challenges whose clock starts with more time than this, or adds more
+    #[arg(long, value_name = "TIME", value_parser = options::duration)]
+    max_clock: Option<Duration>,
+    /// Decline all challenges
+    #[arg(long, conflicts_with_all = ["accept", "min_clock", "max_clock"])]
+    no_challenges: bool,
     /// Use this seed in every match [default: one from each match's id]
     #[arg(long)]
     seed: Option<u64>,
@@ -57,11 +70,15 @@ pub(crate) struct RunBot {
 impl RunBot {
     pub(crate) async fn run(self, remote: Remote) -> Result<()> {
         let runner = self.runner()?;
+        let address = remote.address()?;
+        // A program that cannot start is found out before it has a name or a match.
+        let program = self.start_program()?;
         let identity = match remote.identity() {
             Some(identity) => identity.bot(),
-            None => Identity::strategy(&format!("{:.32}", self.default_name())),
+            None => self.default_identity(&address)?,
         };
-        let client = Client::start(remote.address()?, Some(identity));
+        let _lock = identity.lock(&address)?;
+        let client = Client::start(address, Some(identity));
         // The brains, on their threads, share it for as long as the process lives.
         let flags: &'static RunBot = Box::leak(Box::new(self));
         let mut failures = 0_u32;
@@ -71,18 +88,53 @@ impl RunBot {
             }
             flags.print(&report);
         };
-        runner.run(client, || BotBrain { flags, engine: None }, report).await?;
+        if let Some(program) = program {
+            let new_brain = || ProgramBrain { flags, program: program.clone(), lease: None, failure: None };
+            let result = runner.run(client, new_brain, report).await;
+            program.close();
+            result?;
+        } else {
+            runner.run(client, || StrategyBrain { flags, strategy: None }, report).await?;
+        }
         ensure!(failures == 0, "the bot failed in {}", text::count(failures, "match", "matches"));
         Ok(())
     }
 
-    fn default_name(&self) -> String {
-        if self.strategies.is_empty() {
-            let words: Vec<_> = self.command.iter().map(Path::new).collect();
-            return program::name(&words);
+    /// The program, if there is one, with a copy that is ready for the first match.
+    fn start_program(&self) -> Result<Option<Arc<Program>>> {
+        let Some(first_word) = self.command.first().map(Path::new) else { return Ok(None) };
+        ensure!(
+            command::exists(first_word),
+            "there is no program called {}; its arguments follow it, with no quotes around the whole",
+            first_word.display()
+        );
+        let words = self.command.clone();
+        let program = Program::new(move || Ok(command::from_words(&words)), self.programs.startup());
+        program.start()?;
+        Ok(Some(program))
+    }
+
+    /// A player of its own for each strategy, and for each program: the first `bot.py` is `bot`, and one in another
+    /// folder is named after that too.
+    fn default_identity(&self, address: &Address) -> Result<Identity> {
+        if !self.strategies.is_empty() {
+            let names: Vec<_> = self.strategies.iter().map(|bot| bot.name()).collect();
+            return Ok(Identity::strategy(&format!("{:.32}", names.join("."))));
         }
-        let names: Vec<_> = self.strategies.iter().map(|bot| bot.name()).collect();
-        names.join(".")
+        let words: Vec<_> = self.command.iter().map(Path::new).collect();
+        let owner = match command::own_file(&words) {
+            Some(file) => file.display().to_string(),
+            None => format!("{words:?} in {}", std::env::current_dir()?.display()),
+        };
+        let short_name = command::name(&words);
+        let longer_name = command::longer_name(&words).unwrap_or(short_name.clone());
+        for name in [short_name].into_iter().chain(command::numbered(longer_name)) {
+            let identity = Identity::strategy(&name);
+            if identity.claim(address, &owner)? {
+                return Ok(identity);
+            }
+        }
+        unreachable!("the numbers have no end")
     }
 
     /// Results go to standard output, and the rest to standard error.
@@ -117,16 +169,15 @@ impl RunBot {
                 bot.accepts(&runner.rules.unwrap_or_default())?;
             }
         }
-        if let Some(program) = self.command.first().map(Path::new) {
-            ensure!(
-                program::exists(program),
-                "there is no program called {}; its arguments follow it, with no quotes around the whole",
-                program.display()
-            );
-        }
         runner.clock = wanted.clock;
         runner.opponent = wanted.opponent();
         runner.games = self.games;
+        runner.max_failures = Some(MAX_FAILURES);
+        if self.no_challenges || !self.accept.is_empty() {
+            runner.accepted_rules = Some(self.accept.clone());
+        }
+        runner.accepted_clocks = self.min_clock.unwrap_or_default()..=self.max_clock.unwrap_or(Duration::MAX);
+        ensure!(!runner.accepted_clocks.is_empty(), "--min-clock is more than --max-clock");
         if let Some(matches) = self.concurrency {
             runner.wanted = matches.into();
             runner.capacity = matches.into();
@@ -149,52 +200,97 @@ impl RunBot {
         bot.start_from(rules, setup, seed, Meter::default()).map_err(|declined| declined.to_string())
     }
 
-    fn engine(&self, game: &Game, side: Side) -> Engine {
+    fn seed(&self, game: &Game) -> u64 {
         let (high, low) = game.id.as_u64_pair();
-        let seed = self.seed.unwrap_or(high ^ low);
-        if !self.command.is_empty() {
-            return Engine::Program(Program::new(self.command.clone(), seed));
-        }
-        let rules = game.position.rules();
-        // A contest swaps the sides and sets the rules, and a match that is given is better played than forfeited.
-        let strategy = self.strategy(side, rules, game.position.setup(), seed).unwrap_or_else(|why| {
-            note!("match {}: {why}, so random-{side} plays this one", game.id);
-            random_strategy(side, rules, seed)
-        });
-        Engine::Strategy(strategy)
+        self.seed.unwrap_or(high ^ low)
+    }
+
+    /// The delay is for show, and must not lose a match on time.
+    fn delay(&self, game: &Game) {
+        std::thread::sleep(self.delay.min(time_left(game) / 10));
     }
 }
 
-/// Plays one match as the flags say.
-struct BotBrain {
-    flags: &'static RunBot,
-    /// It is started by the first ply, which tells the side.
-    engine: Option<Engine>,
+fn side_to_move(game: &Game) -> Side {
+    game.position.rules().side_of(game.position.ply())
 }
 
-impl Brain for BotBrain {
+fn time_left(game: &Game) -> Duration {
+    Duration::from_millis(game.time_ms()[side_to_move(game)])
+}
+
+/// Plays one match with a built-in strategy.
+struct StrategyBrain {
+    flags: &'static RunBot,
+    /// It is started by the first ply, which tells the side.
+    strategy: Option<Box<dyn Strategy>>,
+}
+
+impl Brain for StrategyBrain {
     fn choose(&mut self, game: &Game) -> Result<Cell, String> {
-        let side = game.position.rules().side_of(game.position.ply());
-        let left = || Duration::from_millis(game.time_ms()[side]);
-        // The delay is for show, and must not lose a match on time.
-        std::thread::sleep(self.flags.delay.min(left() / 10));
-        let engine = self.engine.get_or_insert_with(|| self.flags.engine(game, side));
-        engine.choose(game.id, &game.position, self.flags.timeout.min(left()))
+        let flags = self.flags;
+        flags.delay(game);
+        let strategy = self.strategy.get_or_insert_with(|| {
+            let (side, rules, seed) = (side_to_move(game), game.position.rules(), flags.seed(game));
+            // A contest swaps the sides and sets the rules, and a match that is given is better played than forfeited.
+            flags.strategy(side, rules, game.position.setup(), seed).unwrap_or_else(|why| {
+                note!("match {}: {why}, so random-{side} plays this one", game.id);
+                random_strategy(side, rules, seed)
+            })
+        });
+        Ok(strategy.choose(&game.position))
     }
 
     fn accepts(&self, side: Side, rules: &Rules) -> Result<(), String> {
-        // A program cannot be asked, so it takes every challenge.
-        if self.flags.command.is_empty() {
-            self.flags.strategy(side, rules, None, 0)?;
-        }
-        Ok(())
+        self.flags.strategy(side, rules, None, 0).map(drop)
     }
 
     fn accepts_setup(&self, side: Side, rules: &Rules, setup: &Setup) -> Result<(), String> {
-        if !self.flags.command.is_empty() {
-            return Err("its program may know only the empty board".into());
-        }
-        self.flags.strategy(side, rules, Some(setup), 0)?;
+        self.flags.strategy(side, rules, Some(setup), 0).map(drop)
+    }
+}
+
+/// Plays one match with a copy of the program.
+struct ProgramBrain {
+    flags: &'static RunBot,
+    program: Arc<Program>,
+    lease: Option<Lease>,
+    failure: Option<Failure>,
+}
+
+impl Brain for ProgramBrain {
+    fn prepare(&mut self) -> Result<(), String> {
+        self.lease = Some(self.program.start().map_err(|fault| fault.message)?);
         Ok(())
+    }
+
+    fn choose(&mut self, game: &Game) -> Result<Cell, String> {
+        self.flags.delay(game);
+        let patience = self.flags.programs.timeout.min(time_left(game));
+        let turn = Turn { id: game.id, position: &game.position, seed: self.flags.seed(game), patience };
+        let lease = self.lease.as_mut().expect("a brain is prepared before it plays");
+        lease.choose(turn).map_err(|fault| {
+            self.failure = Some(fault.failure);
+            fault.message
+        })
+    }
+
+    fn failure(&self) -> Option<Failure> {
+        self.failure
+    }
+
+    fn finish(&mut self, game: &Game) {
+        if let (Some(lease), Some(side), Some(outcome)) = (&mut self.lease, game.you, game.outcome) {
+            lease.finish(game.id, side, &game.position, outcome);
+        }
+    }
+
+    /// A copy's first line has all the plies.
+    fn is_replaceable(&self) -> bool {
+        true
+    }
+
+    fn accepts_setup(&self, _side: Side, _rules: &Rules, _setup: &Setup) -> Result<(), String> {
+        Err("its program may know only the empty board".into())
     }
 }

@@ -7,6 +7,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 type Cleanups = BTreeMap<u64, Box<dyn FnOnce() + Send>>;
 
 static CLEANUPS: Mutex<Cleanups> = Mutex::new(BTreeMap::new());
+static LAST_WORDS: Mutex<Option<Box<dyn FnOnce() + Send>>> = Mutex::new(None);
 
 /// Runs its cleanup when it is dropped, or when the process exits first.
 pub(crate) struct Guard(u64);
@@ -41,6 +42,19 @@ pub(crate) fn exit(status: i32) -> ! {
     std::process::exit(status)
 }
 
+/// Sets what to say before a signal ends the command.
+pub(crate) fn on_interrupt(last_words: impl FnOnce() + Send + 'static) {
+    *LAST_WORDS.lock().unwrap_or_else(PoisonError::into_inner) = Some(Box::new(last_words));
+}
+
+fn interrupt(status: i32) -> ! {
+    let last_words = LAST_WORDS.lock().unwrap_or_else(PoisonError::into_inner).take();
+    if let Some(last_words) = last_words {
+        last_words();
+    }
+    exit(status)
+}
+
 /// Exits cleanly on Ctrl-C and similar signals, with the status that a shell would report.
 #[cfg(unix)]
 pub(crate) fn on_signals() {
@@ -56,7 +70,7 @@ pub(crate) fn on_signals() {
         let Ok(mut signal) = signal(kind) else { continue };
         tokio::spawn(async move {
             if signal.recv().await.is_some() {
-                exit(128 + kind.as_raw_value());
+                interrupt(128 + kind.as_raw_value());
             }
         });
     }
@@ -67,7 +81,7 @@ pub(crate) fn on_signals() {
 pub(crate) fn on_signals() {
     tokio::spawn(async {
         if tokio::signal::ctrl_c().await.is_ok() {
-            exit(130);
+            interrupt(130);
         }
     });
 }

@@ -123,7 +123,10 @@ impl List {
 pub(crate) fn print_matches(matches: &[Summary]) {
     let row = |summary: &Summary| {
         let result = match summary.outcome {
-            Some(Outcome { winner: Some(winner), reason, .. }) => format!("{winner} ({reason})"),
+            Some(Outcome { winner: Some(winner), reason, .. }) => match summary.failure {
+                Some(failure) => format!("{winner} ({reason}: {failure})"),
+                None => format!("{winner} ({reason})"),
+            },
             Some(_) => "aborted".into(),
             None => summary.status.to_string(),
         };

@@ -13,13 +13,13 @@ mod catalog;
 mod cleanup;
 mod contest;
 mod draw;
-mod engine;
 mod history;
 mod host;
 mod leaderboard;
 mod lessons;
 mod lines;
 mod live_match;
+mod local;
 mod options;
 mod output;
 mod play;
@@ -32,6 +32,7 @@ mod replay;
 mod screen;
 mod solution;
 mod solve;
+mod start;
 mod typed;
 mod verify;
 
@@ -109,7 +110,7 @@ async fn main() -> ExitCode {
         Command::Export(command) => command.run(remote).await,
         Command::Verify(command) => command.run(),
         Command::Bot(command) => command.run(remote).await,
-        Command::Arena(command) => command.run(),
+        Command::Arena(command) => command.run(remote).await,
         Command::Bots(command) => command.run(),
         Command::Presets(command) => command.run(),
         Command::Contest(command) => command.run(remote).await,

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use angel_bots::Bot;
+use angel_bots::{Bot, Strategy};
 use angel_protocol::request::{Opponent, Seat};
-use angel_protocol::{Clock, Preset, Rules};
+use angel_protocol::{Clock, Preset, Rules, Side};
 use serde::de::DeserializeOwned;
 
 #[derive(clap::Args)]
@@ -73,6 +73,23 @@ impl MatchFlags {
     }
 }
 
+/// The time that programs get.
+#[derive(clap::Args)]
+pub(crate) struct ProgramFlags {
+    /// The most that a program may take for a ply
+    #[arg(long, value_name = "TIME", default_value = "30s", value_parser = duration)]
+    pub(crate) timeout: Duration,
+    /// The most that a program may take to start, before any clock runs [default: 30s, or --timeout if longer]
+    #[arg(long, value_name = "TIME", value_parser = duration)]
+    startup: Option<Duration>,
+}
+
+impl ProgramFlags {
+    pub(crate) fn startup(&self) -> Duration {
+        self.startup.unwrap_or(self.timeout.max(Duration::from_secs(30)))
+    }
+}
+
 /// A value that is one word of the protocol, such as a side.
 pub(crate) fn word<T: DeserializeOwned>(text: &str) -> Result<T, String> {
     serde_json::from_value(text.trim().to_lowercase().into()).map_err(|error| error.to_string())
@@ -83,6 +100,12 @@ pub(crate) fn strategy(name: &str) -> Result<&'static Bot, String> {
         let names: Vec<_> = Bot::all().iter().map(Bot::name).collect();
         format!("no strategy is called {name:?}; there are {}", names.join(", "))
     })
+}
+
+/// The strategy that has a legal cell under any rules.
+pub(crate) fn random_strategy(side: Side, rules: &Rules, seed: u64) -> Box<dyn Strategy> {
+    let bot = Bot::named(&format!("random-{side}")).expect("each side has a random bot");
+    bot.start(rules, seed).expect("the random bots play all rules")
 }
 
 /// A number with its unit. A bare one could mean seconds or minutes, so only 0 may go without.

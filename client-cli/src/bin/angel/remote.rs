@@ -92,6 +92,7 @@ pub(crate) fn advice(error: &anyhow::Error) -> &'static str {
         Some(Error::Unreachable { .. }) if error.chain().count() == 1 => {
             return " (--server or ANGEL_SERVER chooses the server)";
         }
+        Some(Error::InUse) => return " (give this one a --name of its own)",
         Some(Error::Refused(refusal)) => refusal.code,
         _ => return "",
     };

@@ -69,7 +69,10 @@ fn print((position, Checked { record, .. }): (Position, Checked)) {
         return say!("the match goes on to ply {}", record.moves.len() - 1);
     }
     match summary.outcome {
-        Some(outcome) => say!("{outcome}"),
+        Some(outcome) => match summary.failure {
+            Some(failure) => say!("{outcome}: the loser's program {}", failure.words()),
+            None => say!("{outcome}"),
+        },
         None if summary.status == Status::Waiting => say!("the match has not started"),
         None => say!("the match is still being played"),
     }

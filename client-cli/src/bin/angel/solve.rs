@@ -10,10 +10,9 @@ use angel_protocol::{Cell, Position, Rules, Setup};
 use anyhow::{Context, Result, bail, ensure};
 use serde::Serialize;
 
-use crate::options::RulesFlags;
 use crate::output::{self, Output};
-use crate::records::{self, Pick, Source};
 use crate::remote::Remote;
+use crate::start::StartFlags;
 use crate::{solution, text, typed};
 
 const DEFAULT_TIME: Duration = Duration::from_secs(60);
@@ -25,22 +24,10 @@ type Cells = Vec<Cell>;
 #[derive(clap::Args)]
 pub(crate) struct Solve {
     #[command(flatten)]
-    rules: RulesFlags,
-    /// Start from this position, such as a3,0b4,0b4,1r5: the angel, each block, and the rounds left
-    #[arg(long, value_name = "POSITION")]
-    setup: Option<Setup>,
+    start: StartFlags,
     /// Solve the position after these plies, such as "0,1 1,1"
-    #[arg(long, value_name = "CELLS", value_parser = typed::cells, allow_hyphen_values = true)]
+    #[arg(long, value_name = "CELLS", value_parser = typed::cells, allow_hyphen_values = true, conflicts_with = "from")]
     opening: Option<Cells>,
-    /// Solve a position of this match: an id, a link, a file of records, or - for standard input
-    #[arg(long, value_name = "MATCH|FILE", conflicts_with_all = ["preset", "rules", "setup", "opening"])]
-    from: Option<PathBuf>,
-    /// Take this match of the file: its id, or its place counting from 1 [default: the first]
-    #[arg(long = "match", value_name = "ID|N", value_parser = records::pick, requires = "from")]
-    pick: Option<Pick>,
-    /// The position before this ply, counting from 0 [default: the ply in the link, or the last position]
-    #[arg(long, value_name = "N", requires = "from")]
-    ply: Option<u32>,
     /// Also say who wins after each move
     #[arg(long)]
     moves: bool,
@@ -85,7 +72,9 @@ impl Solve {
             !(prints_proof && self.json),
             "--json and --proof - cannot share the output; name a file for the proof"
         );
-        let position = self.position(remote).await?;
+        let mut start = self.start.get(remote).await?;
+        start.plies.extend(self.opening.iter().flatten());
+        let position = start.position()?;
         // A path that cannot be written should be known before the search, and not after it.
         let proof = self.proof.as_deref().map(|path| Output::create(Some(path))).transpose()?;
 
@@ -101,22 +90,6 @@ impl Solve {
             solution::print(&position, &solution, time);
         }
         written.unwrap_or(Ok(()))
-    }
-
-    async fn position(&self, remote: Remote) -> Result<Position> {
-        let Some(from) = &self.from else {
-            let rules = self.rules.get().unwrap_or_default();
-            let start = Position::set_up(rules, self.setup.as_ref()).context("in the set-up")?;
-            let opening = self.opening.as_deref().unwrap_or_default();
-            return Position::after_setup(rules, start.setup(), opening).context("in the opening");
-        };
-        let source = Source::picking(from.clone(), self.pick);
-        let record = source.open_for_advice(remote).await?.first()?.record;
-        let plies = record.moves.len() as u32;
-        let ply_in_link = source.link().and_then(|link| link.ply);
-        let ply = self.ply.or(ply_in_link).unwrap_or(plies);
-        ensure!(ply <= plies, "match {} has only {}", record.summary.id, text::count(plies, "ply", "plies"));
-        Ok(record.position(ply)?)
     }
 
     fn question(&self) -> Question {

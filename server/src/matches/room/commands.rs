@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use angel_protocol::message::Message;
-use angel_protocol::{Abort, Action, Cell, Code, Played, Player, Refusal, Side, Status};
+use angel_protocol::{Abort, Action, Cell, Code, Failure, Played, Player, Refusal, Side, Status};
 use uuid::Uuid;
 
 use super::{Cause, Effect, GRACE, Room};
@@ -24,7 +24,8 @@ impl Room {
             Command::Play { ply, at } => self.play(self.require_seat(caller)?, ply, at, arrived, now)?,
             Command::MoveComing { ply } => self.await_move(self.require_seat(caller)?, ply),
             Command::Join { player, seek_key } => self.join(*player, seek_key, now)?,
-            Command::Resign => self.resign(self.require_seat(caller)?, now)?,
+            Command::Resign => self.resign(self.require_seat(caller)?, None, now)?,
+            Command::ResignFor(failure) => self.resign(self.require_seat(caller)?, Some(failure), now)?,
             Command::Abort => self.abort(caller, now)?,
             Command::Host(action) => self.intervene(action, now)?,
             Command::Watch => self.show(self.seat_of(caller), now),
@@ -69,9 +70,12 @@ impl Room {
         }
     }
 
-    pub(crate) fn resign(&mut self, side: Side, now: Now) -> Result<(), Refusal> {
+    pub(crate) fn resign(&mut self, side: Side, failure: Option<Failure>, now: Now) -> Result<(), Refusal> {
         self.require_storage()?;
         self.game.resign(side, now.date)?;
+        if let Some(failure) = failure {
+            self.game.explain_resignation(failure);
+        }
         self.ask_to_store(now.uptime, Cause::Caller);
         Ok(())
     }

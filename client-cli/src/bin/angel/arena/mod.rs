@@ -1,216 +1,267 @@
 //! `angel arena`: many games on all cores, with no server. Game `n` has the same seeds for every
-//! pair, and results are taken in order, so neither depends on the number of cores.
+//! pair, and no result depends on the number of cores or on an interruption.
 
-mod contender;
+mod entry;
+mod grid;
+mod schedule;
 mod score;
+mod sprt;
+mod tally;
 
-use std::collections::BTreeMap;
-use std::num::NonZero;
+use std::collections::HashSet;
+use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::mpsc;
-use std::time::{Duration, Instant, SystemTime};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use angel_protocol::{BySide, Clock, Match, Outcome, Position, Setup, Side, Summary, Timestamp};
-use anyhow::{Context, Result, ensure};
+use angel_protocol::{BySide, Cell, Clock};
+use anyhow::{Result, ensure};
+use indicatif::ProgressBar;
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64Mcg;
+use serde_json::{Value, json};
 use uuid::Uuid;
 
-use crate::options::{self, RulesFlags};
-use crate::output::{Output, game_progress};
-use crate::text;
-use contender::Contender;
-use score::{Score, Thinking};
+use crate::local::{self, Finished, Game, GameLog};
+use crate::options::{self, ProgramFlags};
+use crate::output::game_progress;
+use crate::remote::Remote;
+use crate::start::StartFlags;
+use crate::{cleanup, text, typed};
+use entry::Entry;
+use grid::Change;
+use schedule::{Row, Schedule};
+use score::Played;
+use tally::Tally;
 
-/// After this many, a program's failures are only counted.
+/// After this many, failures are only counted.
 const FAILURES_SHOWN: u64 = 10;
+const DEFAULT_GAMES: u32 = 100;
+const DEFAULT_SPRT_GAMES: u32 = 1000;
 
 #[derive(clap::Args)]
 pub(crate) struct Arena {
-    /// A strategy from `angel bots`, or a command as for `angel bot --`; repeat it for a table of all pairs
-    #[arg(long, required = true, value_name = "STRATEGY|COMMAND", value_parser = Contender::parse)]
-    angel: Vec<Contender>,
+    /// A strategy from `angel bots`, or a command as for `angel bot --`. 'NAME: …' names it. Repeat it for a table
+    /// of all pairs
+    #[arg(long, required = true, value_name = "STRATEGY|COMMAND", value_parser = Entry::parse)]
+    angel: Vec<Entry>,
     /// Likewise
-    #[arg(long, required = true, value_name = "STRATEGY|COMMAND", value_parser = Contender::parse)]
-    devil: Vec<Contender>,
-    /// Games for each pair
-    #[arg(long, value_name = "N", default_value_t = 100, value_parser = clap::value_parser!(u32).range(1..))]
-    games: u32,
+    #[arg(long, required = true, value_name = "STRATEGY|COMMAND", value_parser = Entry::parse)]
+    devil: Vec<Entry>,
+    /// Games for each pair [default: 100, or at most 1000 with --sprt]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    games: Option<u32>,
+    /// Compare two angels or two devils, and stop as soon as one is shown to be the stronger
+    #[arg(long)]
+    sprt: bool,
     /// The same seed gives the same games
     #[arg(long, default_value_t = 0)]
     seed: u64,
     #[command(flatten)]
-    rules: RulesFlags,
-    /// Begin each game from this position, such as a3,0b4,0b4,1r5: the angel, each block, and the rounds left
-    #[arg(long, value_name = "POSITION")]
-    setup: Option<Setup>,
-    /// Begin each game with this many random plies, so that bots without chance play different games
-    #[arg(long, value_name = "PLIES", default_value_t = 0)]
-    opening: u32,
-    /// Write every game's record to this file, as JSON Lines
+    start: StartFlags,
+    /// Change a field of the rules, as in rounds=30. Several values, as in power=1,2 or escape=5..9, make a grid
+    #[arg(long, value_name = "FIELD=VALUES", value_parser = Change::parse)]
+    set: Vec<Change>,
+    /// Begin each game with this many random plies, so that bots without chance play different games; or with these
+    /// plies, such as "0,1 1,1". Give it twice for both
+    #[arg(long, value_name = "PLIES|CELLS", value_parser = opening, allow_hyphen_values = true)]
+    opening: Vec<Opening>,
+    /// Time for each ply (1s), or in all plus an increment (1m+1s) [default: --timeout, and only for programs]
+    #[arg(long, value_parser = options::clock, conflicts_with = "timeout")]
+    clock: Option<Clock>,
+    #[command(flatten)]
+    programs: ProgramFlags,
+    /// Keep each game's record in this file, as JSON Lines. The same command goes on with an interrupted run
     #[arg(long, short, value_name = "FILE")]
     out: Option<PathBuf>,
     /// How many games to play at once [default: one for each core]
     #[arg(long, short, value_name = "N", visible_alias = "threads", value_parser = clap::value_parser!(u16).range(1..=1024))]
     jobs: Option<u16>,
-    /// How long a program may take for a ply
-    #[arg(long, value_name = "TIME", default_value = "30s", value_parser = options::duration)]
-    timeout: Duration,
-    /// Print the table as JSON
+    /// Print the table as JSON, a line for each set of rules
     #[arg(long)]
     json: bool,
 }
 
-/// What is kept of one game.
-struct Played {
-    outcome: Outcome,
-    plies: u32,
-    thinking: BySide<Thinking>,
-    /// The side that resigned because it failed, and what it did.
-    failure: Option<(Side, String)>,
-    /// Its line for `--out`.
-    record: Vec<u8>,
+#[derive(Clone)]
+enum Opening {
+    Random(u32),
+    Given(Vec<Cell>),
+}
+
+fn opening(text: &str) -> Result<Opening, String> {
+    match text.trim().parse() {
+        Ok(plies) => Ok(Opening::Random(plies)),
+        Err(_) => typed::cells(text).map(Opening::Given),
+    }
+}
+
+/// What the workers share with whoever prints it, at the end or on a signal.
+struct Results {
+    tally: Mutex<Tally>,
+    progress: ProgressBar,
+    failures_seen: AtomicU64,
+    seed: u64,
+    json: bool,
 }
 
 impl Arena {
-    pub(crate) fn run(self) -> Result<()> {
-        let rules = self.rules.get().unwrap_or_default();
-        let start = Position::set_up(rules, self.setup.as_ref()).context("in the set-up")?;
-        let pairs = self.pairs(&start)?;
-        let mut output = None;
-        if let Some(path) = &self.out {
-            ensure!(path.as_os_str() != "-", "--out needs a file");
-            output = Some(Output::create(Some(path))?);
-        }
-        let mut scores: Vec<_> = pairs.iter().map(|pair| Score::new(&pair.angel.label, &pair.devil.label)).collect();
-        let games = u64::from(self.games);
-        let total = games * pairs.len() as u64;
-        let mut failures = 0;
-        let began = Instant::now();
-        let progress = game_progress(total);
-        let play = |number: u64| self.play(&pairs[(number / games) as usize], &start, number % games);
-        let take = |number: u64, played: Played| {
-            scores[(number / games) as usize].add(&played);
-            if let Some((_, why)) = &played.failure {
-                failures += 1;
-                if failures <= FAILURES_SHOWN {
-                    progress.suspend(|| note!("game {}, {why}", number + 1));
-                }
+    pub(crate) async fn run(self, remote: Remote) -> Result<()> {
+        let schedule = self.schedule(remote).await?;
+        let mut tally = Tally::new(&schedule);
+        let (log, kept) = self.open_log(&schedule, &mut tally)?;
+        let results = Arc::new(Results {
+            tally: Mutex::new(tally),
+            progress: game_progress(schedule.total()).with_position(kept.len() as u64),
+            failures_seen: AtomicU64::new(0),
+            seed: self.seed,
+            json: self.json,
+        });
+        self.report_on_interrupt(results.clone());
+
+        let to_play = (0..schedule.total()).filter(|number| !kept.contains(number));
+        local::in_parallel(to_play, self.jobs, |number| {
+            if results.tally().is_decided() {
+                return Ok(ControlFlow::Break(()));
             }
-            progress.inc(1);
-            if let Some(output) = &mut output {
-                output.write(&played.record)?;
+            let finished = self.play(&schedule, number);
+            if let Some(log) = &log {
+                log.append(number, &finished)?;
             }
-            Ok(())
-        };
-        in_order(total, self.jobs(), play, take)?;
-        progress.finish_and_clear();
-        if let Some(output) = output {
-            output.finish()?;
+            results.add(&schedule, number, &finished);
+            Ok(ControlFlow::Continue(()))
+        })?;
+
+        if let Some(log) = log {
+            let games = results.tally().games();
+            log.finish(games)?;
         }
-        if self.json {
-            text::json(&score::to_json(&scores, &start, self.seed, began.elapsed()));
-        } else {
-            score::print(&scores, &start, began.elapsed());
-        }
-        ensure!(failures == 0, "a player failed in {}, and lost by resigning", text::count(failures, "game", "games"));
+        cleanup::on_interrupt(|| ());
+        results.print();
+        let failures = results.tally().failures();
+        ensure!(failures == 0, "a player failed in {}, and so lost", text::count(failures, "game", "games"));
         Ok(())
     }
 
-    /// Every angel with every devil, if all can play from there.
-    fn pairs(&self, start: &Position) -> Result<Vec<BySide<&Contender>>> {
-        let mut pairs = Vec::new();
-        for angel in &self.angel {
-            angel.check(Side::Angel, start)?;
-            for devil in &self.devil {
-                devil.check(Side::Devil, start)?;
-                pairs.push(BySide { angel, devil });
+    async fn schedule(&self, remote: Remote) -> Result<Schedule> {
+        let mut start = self.start.get(remote).await?;
+        for opening in &self.opening {
+            if let Opening::Given(plies) = opening {
+                start.plies.extend(plies);
             }
         }
-        Ok(pairs)
+        let boards = schedule::boards(&start, &self.set)?;
+        let entrants = entry::enter(BySide { angel: &self.angel, devil: &self.devil }, self.programs.startup())?;
+        let games = self.games.unwrap_or(if self.sprt { DEFAULT_SPRT_GAMES } else { DEFAULT_GAMES });
+        Schedule::new(boards, &entrants, games, self.sprt)
     }
 
-    fn jobs(&self) -> usize {
-        match self.jobs {
-            Some(jobs) => jobs.into(),
-            None => std::thread::available_parallelism().map_or(1, NonZero::get),
+    fn random_plies(&self) -> u32 {
+        let plies = |opening: &Opening| if let Opening::Random(plies) = opening { *plies } else { 0 };
+        self.opening.iter().map(plies).fold(0, u32::saturating_add)
+    }
+
+    /// Without `--clock`, it is the time that programs are held to, as far as a clock can be that short.
+    fn clock(&self) -> Clock {
+        let timeout_ms = self.programs.timeout.as_millis() as u64;
+        self.clock.unwrap_or_else(|| Clock::per_move(timeout_ms.max(100)).expect("a time is at most 7 days"))
+    }
+
+    /// Opens `--out`, and counts the games that an interrupted run left there. Returns their numbers too.
+    fn open_log(&self, schedule: &Schedule, tally: &mut Tally) -> Result<(Option<GameLog>, HashSet<u64>)> {
+        let mut kept = HashSet::new();
+        let Some(path) = &self.out else { return Ok((None, kept)) };
+        let log = GameLog::open(path, &self.plan(schedule), |number, finished| {
+            if number < schedule.total() {
+                let (row, _) = schedule.locate(number);
+                tally.add_earlier(number, row, Played::new(row, &finished));
+                kept.insert(number);
+            }
+        })?;
+        if !kept.is_empty() {
+            let games = text::count(kept.len() as u64, "game", "games");
+            note!("going on from the {games} in {}; delete it to start afresh", path.display());
         }
+        Ok((Some(log), kept))
     }
 
-    fn play(&self, pair: &BySide<&Contender>, start: &Position, number: u64) -> Played {
-        let rules = *start.rules();
+    /// All that decides the games.
+    fn plan(&self, schedule: &Schedule) -> Value {
+        let fingerprints = |entries: &[Entry]| entries.iter().map(Entry::fingerprint).collect::<Vec<_>>();
+        let starts = schedule.boards.iter().map(|board| &board.start);
+        let starts: Vec<_> = starts.map(|start| json!([start.rules(), start.setup(), start.moves()])).collect();
+        json!({
+            "angels": fingerprints(&self.angel),
+            "devils": fingerprints(&self.devil),
+            "starts": starts,
+            "games": schedule.total(),
+            "sprt": self.sprt,
+            "seed": self.seed,
+            "random_plies": self.random_plies(),
+            "clock": self.clock(),
+            "times_strategies": self.clock.is_some(),
+        })
+    }
+
+    fn report_on_interrupt(&self, results: Arc<Results>) {
+        let advice = match &self.out {
+            Some(path) if path.is_file() => format!("the same command goes on from the games in {}", path.display()),
+            _ => "with --out FILE, the games are kept and a run can go on from them".into(),
+        };
+        cleanup::on_interrupt(move || {
+            results.print();
+            note!("interrupted: {advice}");
+        });
+    }
+
+    fn play(&self, schedule: &Schedule, number: u64) -> Finished {
+        let (row, place) = schedule.locate(number);
+        let Row { board, entrants } = &schedule.rows[row];
         // Mixing the seed first keeps neighbouring seeds from sharing games.
         let mixed_seed: u64 = Pcg64Mcg::seed_from_u64(self.seed).random();
-        let mut rng = Pcg64Mcg::seed_from_u64(mixed_seed ^ number);
-        let opening = angel_bots::random_plies(start.clone(), self.opening, rng.random());
-        let mut engines = BySide::from_fn(|side| pair[side].start(&rules, rng.random()));
-
-        let id = Uuid::new_v4();
-        let created = Timestamp::from(SystemTime::now());
-        let began = Instant::now();
-        let mut summary = Summary::new(id, rules, Clock::default(), created).with_setup(start.setup().cloned());
-        summary.players = BySide::from_fn(|side| Some(pair[side].player.clone()));
-        let mut game = Match::new(summary, &opening).expect("a random opening is legal and leaves something to play");
-
-        let mut thinking = BySide::<Thinking>::default();
-        let mut failure = None;
-        while let Some(side) = game.turn() {
-            let ply = game.position().ply();
-            let asked = Instant::now();
-            let choice = engines[side].choose(id, game.position(), self.timeout);
-            let answered = Instant::now();
-            let spent = answered - asked;
-            thinking[side].add(spent);
-            let now = created.plus_ms((answered - began).as_millis() as u64);
-            let play = |at| game.play(side, ply, at, spent.as_millis() as u64, now).map_err(|refusal| refusal.message);
-            if let Err(why) = choice.and_then(play) {
-                failure = Some((side, format!("match {id}, ply {ply}, {}: {why}", pair[side].label)));
-                game.resign(side, now).expect("the game is under way");
-            }
+        let mut rng = Pcg64Mcg::seed_from_u64(mixed_seed ^ place);
+        let mut start = schedule.boards[*board].start.clone();
+        for at in angel_bots::random_plies(start.clone(), self.random_plies(), rng.random()) {
+            start.play(at).expect("a random opening is legal");
         }
-
-        let mut record = Vec::new();
-        if self.out.is_some() {
-            serde_json::to_writer(&mut record, &game.record()).expect("a record is JSON");
-            record.push(b'\n');
-        }
-        let outcome = game.summary().outcome.expect("a game with no side to move is over");
-        Played { outcome, plies: game.position().ply(), thinking, failure, record }
+        let game = Game {
+            id: Uuid::new_v4(),
+            contenders: BySide::from_fn(|side| &entrants[side].contender),
+            start: &start,
+            clock: self.clock(),
+            seeds: BySide::from_fn(|_| rng.random()),
+            times_strategies: self.clock.is_some(),
+            contest: None,
+        };
+        game.play()
     }
 }
 
-/// Works on the numbers below `total` with several threads, and takes the results in order.
-fn in_order<T: Send>(
-    total: u64,
-    jobs: usize,
-    work: impl Fn(u64) -> T + Sync,
-    mut take: impl FnMut(u64, T) -> Result<()>,
-) -> Result<()> {
-    let next = &AtomicU64::new(0);
-    let work = &work;
-    std::thread::scope(|scope| {
-        // Workers wait while it is full, and stop when it is gone.
-        let (sender, results) = mpsc::sync_channel(4 * jobs);
-        for sender in vec![sender; jobs] {
-            scope.spawn(move || {
-                loop {
-                    let number = next.fetch_add(1, Ordering::Relaxed);
-                    if number >= total || sender.send((number, work(number))).is_err() {
-                        break;
-                    }
-                }
-            });
+impl Results {
+    fn tally(&self) -> MutexGuard<'_, Tally> {
+        self.tally.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn add(&self, schedule: &Schedule, number: u64, finished: &Finished) {
+        let (row, _) = schedule.locate(number);
+        let played = Played::new(row, finished);
+        if let (Some(fault), Some(winner)) = (&finished.fault, played.winner)
+            && self.failures_seen.fetch_add(1, Ordering::Relaxed) < FAILURES_SHOWN
+        {
+            let summary = &finished.record.summary;
+            let loser = &schedule.rows[row].entrants[winner.other()].label;
+            let place = format!("game {}, match {}, ply {}", number + 1, summary.id, summary.plies);
+            self.progress.suspend(|| note!("{place}, {loser}: {fault}"));
         }
-        let mut early = BTreeMap::new();
-        let mut due = 0;
-        for (number, result) in results {
-            early.insert(number, result);
-            while let Some(result) = early.remove(&due) {
-                take(due, result)?;
-                due += 1;
-            }
+        self.tally().add(number, row, played);
+        self.progress.inc(1);
+    }
+
+    fn print(&self) {
+        self.progress.finish_and_clear();
+        if self.json {
+            self.tally().print_json(self.seed);
+        } else {
+            self.tally().print();
         }
-        Ok(())
-    })
+    }
 }

@@ -1,145 +1,137 @@
 //! A bot in any language: a process that is sent one line of JSON for each of its plies, and prints a cell.
+//!
+//! A [`Program`] starts copies of itself and keeps those that are idle. A [`Lease`] is one match's hold on a copy.
 
+pub(crate) mod command;
+mod instance;
+mod lines;
 mod process;
 
-use std::ffi::OsString;
-use std::path::Path;
+use std::io;
+use std::process::Command;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use angel_protocol::{Cell, Position, Rules, Setup, Side};
-use serde::Serialize;
+use angel_protocol::{Cell, Failure, Outcome, Position, Side};
 use uuid::Uuid;
 
-use crate::engine::random_strategy;
-use crate::typed;
-use process::{FLOODED, Process};
+use instance::Instance;
+pub(crate) use lines::Turn;
 
-const MAX_OPTIONS: u64 = 1000;
+/// What a program did instead of playing.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{message}")]
+pub(crate) struct Fault {
+    pub(crate) failure: Failure,
+    pub(crate) message: String,
+}
 
-/// One match's process. It is started by its first ply, and ends, with all that it started, when this is dropped.
+impl Fault {
+    pub(crate) fn new(failure: Failure, message: impl Into<String>) -> Fault {
+        Fault { failure, message: message.into() }
+    }
+
+    fn unstarted(error: io::Error) -> Fault {
+        Fault::new(Failure::NotStarted, format!("the program could not be started: {error}"))
+    }
+
+    fn flooded() -> Fault {
+        let message = "the program flooded its output: it must print one short line for each line that it reads";
+        Fault::new(Failure::BadOutput, message)
+    }
+}
+
 pub(crate) struct Program {
-    command: Vec<OsString>,
-    seed: u64,
-    process: Option<Process>,
-    /// How many plies it has been told of.
-    told: u32,
-}
-
-#[derive(Serialize)]
-struct Question<'a> {
-    #[serde(rename = "match")]
-    id: Uuid,
-    ply: u32,
-    side: Side,
-    angel: Cell,
-    options: Vec<Cell>,
-    new_plies: Vec<NewPly>,
-    rules: &'a Rules,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    setup: Option<&'a Setup>,
-    time_ms: u128,
-    seed: u32,
-}
-
-#[derive(Serialize)]
-struct NewPly {
-    side: Side,
-    at: Cell,
+    launch: Box<dyn Fn() -> io::Result<Command> + Send + Sync>,
+    /// How long a copy may take to start, or to deal with a result.
+    startup: Duration,
+    idle: Mutex<Vec<Instance>>,
 }
 
 impl Program {
-    pub(crate) fn new(command: Vec<OsString>, seed: u64) -> Program {
-        Program { command, seed, process: None, told: 0 }
+    /// `launch` gives the command for each copy, with its folder and its standard error, but not its input or output.
+    pub(crate) fn new(
+        launch: impl Fn() -> io::Result<Command> + Send + Sync + 'static,
+        startup: Duration,
+    ) -> Arc<Program> {
+        Arc::new(Program { launch: Box::new(launch), startup, idle: Mutex::default() })
     }
 
-    /// Its legal answer, or what it did instead. A program that fails is ended at once.
-    pub(crate) fn choose(&mut self, id: Uuid, position: &Position, patience: Duration) -> Result<Cell, String> {
-        let process = match self.process.take() {
-            Some(process) => process,
-            None => {
-                Process::start(&self.command).map_err(|error| format!("the program could not be started: {error}"))?
-            }
+    /// Waits for a copy that is ready to play: an idle one, or else a new one.
+    pub(crate) fn start(self: &Arc<Program>) -> Result<Lease, Fault> {
+        let instance = match self.ready_idle_copy() {
+            Some(instance) => instance,
+            None => Instance::start((self.launch)().map_err(Fault::unstarted)?, self.startup)?,
         };
-        let line = process.ask(self.question(id, position, patience), patience)?;
-        self.told = position.ply();
-        let Ok(at) = typed::cell(&line.text) else {
-            let printed = line.text.trim();
-            return Err(format!(
-                "the program printed `{printed:.80}`, which is not a cell; print all else to standard error"
-            ));
-        };
-        if line.has_more {
-            return Err(FLOODED.into());
+        Ok(Lease { program: self.clone(), instance: Some(instance) })
+    }
+
+    fn ready_idle_copy(&self) -> Option<Instance> {
+        let mut instance = self.idle().pop()?;
+        if let Err(fault) = instance.wait_until_ready(self.startup) {
+            // If we are exiting, and have killed it ourselves, this never returns.
+            drop(instance);
+            note!("between matches, {fault}; it is started again");
+            return None;
         }
-        position.check(at).map_err(|fault| format!("the program played an illegal move: {fault}"))?;
-        self.process = Some(process);
-        Ok(at)
+        Some(instance)
     }
 
-    fn question(&self, id: Uuid, position: &Position, patience: Duration) -> String {
-        let rules = position.rules();
-        let ply = position.ply();
-        let new_ply = |ply| NewPly { side: rules.side_of(ply), at: position.moves()[ply as usize] };
-        let question = Question {
-            id,
-            ply,
-            side: rules.side_of(ply),
-            angel: position.angel(),
-            options: options(position),
-            new_plies: (self.told..ply).map(new_ply).collect(),
-            rules,
-            setup: position.setup(),
-            time_ms: patience.as_millis(),
-            // Every language can hold 32 bits.
-            seed: self.seed as u32,
-        };
-        serde_json::to_string(&question).expect("a question is JSON")
+    /// Ends the idle copies, once each has dealt with its last result.
+    pub(crate) fn close(&self) {
+        let idle = std::mem::take(&mut *self.idle());
+        for instance in idle {
+            instance.close(self.startup);
+        }
+    }
+
+    fn idle(&self) -> MutexGuard<'_, Vec<Instance>> {
+        self.idle.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 impl Drop for Program {
     fn drop(&mut self) {
-        if let Some(process) = self.process.take() {
-            process.finish();
+        self.close();
+    }
+}
+
+/// When it is dropped, a copy that is in a match is ended, and any other is kept for the next.
+pub(crate) struct Lease {
+    program: Arc<Program>,
+    /// None once it has failed or been handed back.
+    instance: Option<Instance>,
+}
+
+impl Lease {
+    /// Its legal answer, or what it did instead. A program that fails is killed at once, and may not be asked again.
+    pub(crate) fn choose(&mut self, turn: Turn) -> Result<Cell, Fault> {
+        let mut instance = self.instance.take().expect("the match is neither over nor lost by a failure");
+        let at = instance.choose(turn)?;
+        self.instance = Some(instance);
+        Ok(at)
+    }
+
+    /// Tells the result to a copy that stays alive, and hands it back at once.
+    pub(crate) fn finish(&mut self, id: Uuid, side: Side, position: &Position, outcome: Outcome) {
+        if let Some(instance) = &mut self.instance {
+            instance.finish(id, side, position, outcome);
+        }
+        self.hand_back();
+    }
+
+    fn hand_back(&mut self) {
+        if let Some(instance) = self.instance.take_if(|instance| !instance.is_in_a_match()) {
+            self.program.idle().push(instance);
         }
     }
 }
 
-/// Some legal cells, and never none: the angel's moves, or those of them that the devil may hit.
-fn options(position: &Position) -> Vec<Cell> {
-    let reach = position.reach();
-    let mut options: Vec<_> = if reach.size() <= MAX_OPTIONS {
-        reach.cells().collect()
-    } else {
-        (0..MAX_OPTIONS).map(|nth| reach.scattered(0, nth)).collect()
-    };
-    options.retain(|&cell| position.check_for(Side::Angel, cell).is_ok() && position.check(cell).is_ok());
-    if options.is_empty() {
-        let rules = position.rules();
-        let side = rules.side_of(position.ply());
-        options.push(random_strategy(side, rules, 0).choose(position));
+impl Drop for Lease {
+    fn drop(&mut self) {
+        self.hand_back();
+        if let Some(instance) = self.instance.take() {
+            instance.close(self.program.startup);
+        }
     }
-    options
-}
-
-/// Whether a command's first word names a file, so that a typo is caught before any match is lost to it.
-pub(crate) fn exists(program: &Path) -> bool {
-    // Windows adds extensions by rules of its own.
-    if cfg!(windows) {
-        return true;
-    }
-    let is_bare_name = program.components().count() == 1;
-    if !is_bare_name {
-        return program.is_file();
-    }
-    let path = std::env::var_os("PATH").unwrap_or_default();
-    std::env::split_paths(&path).any(|folder| folder.join(program).is_file())
-}
-
-/// A player's name for a command: `python3 bots/north.py --depth 3` is `north`.
-pub(crate) fn name(words: &[&Path]) -> String {
-    let script = words.iter().skip(1).find(|word| word.is_file());
-    let stem = script.or(words.first()).and_then(|word| word.file_stem()).unwrap_or_default().to_string_lossy();
-    let name: String = stem.chars().filter(|&c| c.is_alphanumeric() || "-_".contains(c)).take(26).collect();
-    if name.is_empty() { "program".into() } else { name }
 }
