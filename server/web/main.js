@@ -3,7 +3,8 @@
 
 import { reportDisowning } from "./account/dialogs.js";
 import { followSecretLink } from "./account/secret-link.js";
-import { admit, faultText, isOffline, Refusal } from "./lib/api.js";
+import { isHost } from "./host/desk.js";
+import { admit, faultText, isOffline, Refusal, server } from "./lib/api.js";
 import { h } from "./lib/dom.js";
 import { tidyAddress } from "./lib/links.js";
 import { socket } from "./lib/socket.js";
@@ -27,8 +28,7 @@ tidyAddress();
 /** @type {Page} */
 const show = (await import(`./pages/${page}.js`)).default;
 
-try {
-  await admit(askForJoinCode);
+async function connect() {
   completeHeader(subject);
   reportConnection();
   reportDisowning();
@@ -36,6 +36,12 @@ try {
   startAlerts();
   socket.connect();
   await followSecretLink();
+}
+
+try {
+  // The host's page opens by the host's token. Until that is given, a closed server would refuse its socket.
+  await admit((wasWrong) => askForJoinCode(wasWrong, page === "match"), { knocks: page !== "host" });
+  if (page !== "host" || !server.closed || isHost()) await connect();
   await show(main, decodeURIComponent(subject));
 } catch (error) {
   // `boot.js` waits for the server, and loads the page again.

@@ -3,34 +3,12 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { DESKTOP, PHONE, scenario } from "./harness.js";
+import { answer, signIn, until } from "./hosting.js";
 import { inspect, LOOKS } from "./looks.js";
 import { button, headline, matchOf, press, sees } from "./steps.js";
 
 const HOUR_MS = 3_600_000;
 const QUICK = { power: 1, escape: 3, rounds: 8 };
-
-async function signIn(server, page) {
-  await page.getByLabel("Host token").fill(server.run("host-token"));
-  await press(page, "Sign in");
-  await sees(page, "Players online");
-}
-
-/** Fills in the open dialog, and waits for it to close. */
-async function answer(page, action, fields = {}) {
-  const dialog = page.getByRole("dialog").last();
-  for (const [label, text] of Object.entries(fields)) await dialog.getByLabel(label, { exact: true }).fill(text);
-  const element = await dialog.elementHandle();
-  await button(dialog, action).click();
-  await element.waitForElementState("hidden").catch(() => {});
-}
-
-async function until(server, id, holds) {
-  for (;;) {
-    const contest = await server.get(`contests/${id}`);
-    if (holds(contest)) return contest;
-    await new Promise((resolve) => setTimeout(resolve, 50));
-  }
-}
 
 scenario("a host runs an evening, from a new contest to its CSV", async ({ server, visit, tolerate }) => {
   tolerate(/401.*host\/overview/);

@@ -4,7 +4,7 @@ import { nameField } from "../account/name-field.js";
 import { signUp } from "../account/players.js";
 import { asHost } from "../host/desk.js";
 import { bots, call } from "../lib/api.js";
-import { field, h, options } from "../lib/dom.js";
+import { field, h } from "../lib/dom.js";
 import { lastName } from "../lib/keyring.js";
 import { matchPath } from "../lib/links.js";
 import { socket } from "../lib/socket.js";
@@ -13,6 +13,8 @@ import { SIDES } from "../lib/words.js";
 import { botPicker } from "../ui/bot-picker.js";
 import { openDialog } from "../ui/dialog.js";
 import { actionButton } from "../ui/notices.js";
+import { canBeCorrected, openCorrection } from "./correction.js";
+import { offerEntrants } from "./entrant-picker.js";
 import { entrantName } from "./words.js";
 
 /** @import { Contest, Entrant } from "./types.js" */
@@ -116,8 +118,11 @@ export function hostControls(view) {
   }
 
   function remove() {
-    const staying = view.contest.entrants.filter(({ withdrawn_at }) => !withdrawn_at);
-    const who = h("select", {}, options(staying.map((entrant) => [String(entrant.number), entrantName(entrant)])));
+    const who = h("select", { required: true });
+    offerEntrants(
+      who,
+      view.contest.entrants.filter(({ withdrawn_at }) => !withdrawn_at),
+    );
     const body = [field("Entrant", who), view.contest.stage !== "open" && h("p", { class: "muted" }, FINAL)];
     const submit = () => act({ action: "withdraw", entrant: Number(who.value) });
     openDialog({ title: "Remove an entrant", body, action: "Remove", submit });
@@ -133,7 +138,10 @@ export function hostControls(view) {
     });
   }
 
-  if (stage === "ended") return [];
+  const correct =
+    view.contest.pairings.some((pairing) => canBeCorrected(view.contest, pairing)) &&
+    actionButton("Correct a result…", () => openCorrection(view.contest, act));
+  if (stage === "ended") return correct ? [h("strong", {}, "Host"), correct] : [];
   return [
     h("strong", {}, "Host"),
     stage === "open" && actionButton("Start", () => act({ action: "start" }), "primary"),
@@ -143,6 +151,7 @@ export function hostControls(view) {
       ? [actionButton("Add a player", addPlayer), actionButton("Add house bots", addYardstick)]
       : []),
     entrants.length > 0 && actionButton("Remove…", remove),
+    correct,
     actionButton("End…", end),
   ];
 }

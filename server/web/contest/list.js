@@ -1,7 +1,7 @@
 // The list of contests, and the dialog that adds to it.
 
 import { asHost } from "../host/desk.js";
-import { get, presets } from "../lib/api.js";
+import { call, hostToken, presets } from "../lib/api.js";
 import { field, h, segmented, update } from "../lib/dom.js";
 import { go } from "../lib/links.js";
 import { poll } from "../lib/poll.js";
@@ -35,7 +35,7 @@ export async function contestList(wanted, none) {
     update(list, contests.filter(wanted).map(item), !contests.some(wanted) && h("li", { class: "empty" }, none));
   }
   await poll(
-    () => get("contests"),
+    () => call("GET", "contests", { token: hostToken() }),
     draw,
     () => 5000,
   );
@@ -57,11 +57,7 @@ export async function openNewContest() {
   const rounds = h("input", { type: "number", min: 1, max: 15, placeholder: "as needed" });
   const opening = h("input", { type: "number", min: 0, max: 100, value: 0, required: true });
   const wait = h("input", { type: "number", min: 1, max: 604_800, value: 60, required: true });
-  const fields = [
-    field("Random opening, plies", opening),
-    field("Forfeit after, seconds", wait),
-    field("Rounds", rounds),
-  ];
+  const fields = [field("Opening, plies", opening), field("Forfeit after, seconds", wait), field("Rounds", rounds)];
 
   function draw() {
     fields[2].hidden = rounds.disabled = format.value !== "swiss";

@@ -10,7 +10,11 @@ import { entrantKind, entrantName, entrantOf, groundText, pointsText, sideIn } f
 export function crosstable() {
   const [head, body] = [h("thead"), h("tbody")];
   const table = h("table", { class: "crosstable" }, head, body);
-  const element = h("div", { class: "card sheet", tabindex: 0, role: "region", "aria-label": "Standings" }, table);
+  const element = h(
+    "div",
+    { class: "card sheet fitted", tabindex: 0, role: "region", "aria-label": "Standings" },
+    table,
+  );
 
   /**
    * @param {Contest} contest
@@ -19,7 +23,8 @@ export function crosstable() {
   function draw(contest, me) {
     const { entrants, pairings } = contest;
     const swiss = contest.format === "swiss";
-    const rounds = Array.from({ length: contest.rounds ?? 0 }, (_, index) => index + 1);
+    const lastRound = contest.stage === "ended" ? pairings.at(-1)?.round : contest.rounds;
+    const rounds = Array.from({ length: lastRound ?? 0 }, (_, index) => index + 1);
     const columns = swiss ? rounds : entrants.map(({ number }) => number);
     /** @type {Map<string, Pairing>} */
     const places = new Map();
@@ -77,6 +82,10 @@ export function crosstable() {
     element.classList.toggle("dense", entrants.length > 8);
     element.classList.toggle("crowded", entrants.length > 16);
     element.classList.toggle("swiss", swiss);
+    element.classList.toggle(
+      "has-rulings",
+      pairings.some(({ ruling }) => ruling),
+    );
   }
 
   return { element, draw };
@@ -123,7 +132,7 @@ function meeting(contest, pairing, { number }) {
     h(
       "div",
       {},
-      verdict && h("b", {}, pointsText(points)),
+      verdict && h("b", {}, pointsText(points), pairing.ruling && "*"),
       contest.format === "swiss" && h("bdi", {}, opponent ?? "bye"),
       h("span", { class: "legs" }, links),
     ),
@@ -140,6 +149,7 @@ export function legend() {
     key("devil won", "D", "won as the devil"),
     key("lost", "A", "lost"),
     key("playing", "A", "playing"),
+    h("span", { class: "ruled" }, "* corrected by the host"),
     h("span", { class: "hint" }, "Each opens its match."),
   );
 }

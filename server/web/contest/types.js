@@ -8,6 +8,7 @@
  * @property {string} name
  * @property {string} stage
  * @property {string} format
+ * @property {string} scoring
  * @property {Rules} rules
  * @property {string | null} preset
  * @property {Clock} clock
@@ -30,13 +31,23 @@
 /**
  * @typedef {object} Pairing
  * @property {number} round
+ * @property {number} number
  * @property {number} first
  * @property {number | null} second
  * @property {Leg[]} legs
  * @property {{ winner: number | null, by: string } | null} verdict
+ * @property {string} [ruling]
  */
 
-/** @typedef {{ match: string, outcome: Outcome | null, plies: number | null, ended_at: string | null }} Leg */
-/** @typedef {ContestInfo & { entrants: Entrant[], pairings: Pairing[] }} Contest */
+/**
+ * @typedef {object} Leg
+ * @property {string} match
+ * @property {Outcome | null} outcome
+ * @property {number | null} plies
+ * @property {string | null} ended_at
+ * @property {number} [nearness]
+ */
+
+/** @typedef {ContestInfo & { entrants: Entrant[], pairings: Pairing[], notice?: string }} Contest */
 
 export {};

@@ -41,14 +41,17 @@ export const entrantOf = ({ entrants }, number) =>
 export const sideIn = ({ first }, index, entrant) => ((first === entrant) === (index === 0) ? "angel" : "devil");
 
 /** Why a pairing went as it did. @param {Pairing} pairing */
-export function groundText({ verdict, legs }) {
+export function groundText({ verdict, legs, ruling }) {
   const plies = legs.map((leg) => leg.plies ?? 0).sort((a, b) => a - b);
+  const nearness = legs.map((leg) => leg.nearness ?? 0).sort((a, b) => b - a);
   /** @type {Record<string, string>} */
   const grounds = {
     sweep: "won on both sides",
     margin: `won on margin, ${plies[0]} plies to ${plies[1]}`,
+    nearness: `won on nearness, ${nearness[0]} to ${nearness[1]}`,
+    ruling: verdict?.winner ? "won by the host's ruling" : "void by the host's ruling",
     forfeit: verdict?.winner ? "won by forfeit" : "both forfeited",
-    draw: "drawn",
+    draw: ruling ? "drawn by the host's ruling" : "drawn",
     bye: "a bye",
   };
   return verdict ? (grounds[verdict.by] ?? verdict.by) : "";

@@ -1,6 +1,6 @@
 // The HTTP API. Every address is relative to <base>, so that the app works under any path.
 
-import { recall, remember } from "./storage.js";
+import { onRemembered, recall, remember } from "./storage.js";
 
 /** @import { Bot, Preset, Rules, ServerInfo } from "./types.js" */
 /** @typedef {Record<string, string | number | null | undefined>} Query */
@@ -47,33 +47,62 @@ export const server = { version: "", public_url: null, closed: false };
 let askForCode;
 /** @type {Promise<void> | null} */
 let asking = null;
+/** The code in the link that led here, until it has been tried. @type {string | null} */
+let invitedWith = null;
+/** @type {Set<() => void>} */
+const codeListeners = new Set();
 
 /**
  * Learns about the server, and gets past a closed one's door.
  * @param {typeof askForCode} ask Is also used later, if the host changes the code.
+ * @param {{ knocks?: boolean }} extras A page that needs only the host's token does not knock.
  */
-export async function admit(ask) {
+export async function admit(ask, { knocks = true } = {}) {
   askForCode = ask;
   const address = new URL(location.href);
-  if (address.searchParams.has("join")) {
-    remember("join", address.searchParams.get("join"));
+  // An invitation may be older than the code that this browser has, so it is kept for when that is refused.
+  invitedWith = address.searchParams.get("join");
+  if (invitedWith !== null) {
     address.searchParams.delete("join");
     history.replaceState(null, "", address);
   }
+  onRemembered("join", () => codeListeners.forEach((listener) => listener()));
   Object.assign(server, await glance("server"));
-  if (!server.closed) return;
+  if (!server.closed || !knocks) return;
   if (!recall("join")) await renewCode();
   await presets();
 }
 
+/** @param {string | null} code Null says that the server is open. */
+export function useJoinCode(code) {
+  remember("join", code);
+  server.closed = code !== null;
+  codeListeners.forEach((listener) => listener());
+}
+
+/** Tells when links need another join code. @param {() => void} listener */
+export const onJoinCode = (listener) => void codeListeners.add(listener);
+
 function renewCode() {
   server.closed = true;
-  asking ??= askForCode(recall("join") !== null).then((code) => {
-    remember("join", code);
-    asking = null;
-  });
+  asking ??= findCode()
+    .then(useJoinCode)
+    .finally(() => (asking = null));
   return asking;
 }
+
+/** The invitation's code, or the one that the host's token can read, or else the visitor's word. */
+async function findCode() {
+  const invited = invitedWith;
+  invitedWith = null;
+  if (invited) return invited;
+  const token = hostToken();
+  const overview = token && (await call("GET", "host/overview", { token }).catch(() => null));
+  return overview ? overview.join_code : askForCode(recall("join") !== null);
+}
+
+/** This browser keeps it until the host signs out, and sends it only in a header. */
+export const hostToken = () => recall("host");
 
 /**
  * The address of a route under `api/v1/`, for links and images too. Empty values are left out.

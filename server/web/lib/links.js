@@ -75,6 +75,7 @@ export async function enterMatch(request, { query = "", onAnswer } = {}) {
 export function publicLink(path) {
   const url = new URL(path, server.public_url ?? document.baseURI);
   if (server.closed) url.searchParams.set("join", recall("join") ?? "");
+  else url.searchParams.delete("join");
   url.search = queryText(url.searchParams);
   return url;
 }

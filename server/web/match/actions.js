@@ -32,7 +32,7 @@ export function actions(feed, bots, preset) {
     const { status, you, contest, players } = feed.state;
     if (status === "waiting") return whileWaiting();
     if (status === "ended") {
-      if (contest) return h("a", { class: "button primary", href: `c/${contest.id}` }, "Back to the contest");
+      if (contest) return onwards(contest.id);
       return you && afterwards(you);
     }
     if (!you)
@@ -43,6 +43,15 @@ export function actions(feed, bots, preset) {
       );
     if (!contest && !haveBothMoved(feed)) return askFirst("Abort", "The match ends, and counts for nobody.");
     return askFirst("Resign", `The ${otherSide(you)} wins the match.`);
+  }
+
+  /** A next match whose wait is running comes before the standings. @param {string} contest */
+  function onwards(contest) {
+    const next = [...inbox.matches.values()].find((other) => other.contest?.id === contest && other.match !== feed.id);
+    const [text, href] = next
+      ? ["Play your next match", matchPath(next.match)]
+      : ["Back to the contest", `c/${contest}`];
+    return h("a", { class: "button primary", href }, text);
   }
 
   /** @param {"Abort" | "Resign"} action @param {string} effect */

@@ -2,10 +2,11 @@
 
 import { hostControls, playerControls, takesEntries } from "../contest/controls.js";
 import { latestItems, liveItems } from "../contest/news.js";
+import { fitToScreen, projectorButton } from "../contest/projector.js";
 import { crosstable, entrantLabel, legend } from "../contest/table.js";
 import { progressText, stageTag, termsText } from "../contest/words.js";
 import { isHost } from "../host/desk.js";
-import { apiUrl, get } from "../lib/api.js";
+import { apiUrl, get, onJoinCode } from "../lib/api.js";
 import { fill, h, update } from "../lib/dom.js";
 import { publicLink } from "../lib/links.js";
 import { poll } from "../lib/poll.js";
@@ -35,18 +36,19 @@ export default async function contestPage(main, id) {
     h("div", { class: "row hosts" }),
   ];
   const [field, live, latest] = [
-    h("ul", { class: "card field-list" }),
+    h("ul", { class: "card field-list fitted" }),
     h("ul", { class: "list" }),
     h("ul", { class: "list" }),
   ];
   const [entered, progress, table] = [h("span"), h("h2", { "aria-live": "polite" }), crosstable()];
+  const notice = h("p", { class: "note", role: "status" });
   const link = () => publicLink(`c/${view.contest.id}`);
-  const invite = actionButton("Invite", () => openDialog({ title: "Invite", body: invitation(link()) }), "quiet");
+  const invite = actionButton("Invite", () => openDialog({ title: "Invite", body: invitation(link) }), "quiet");
   const doorway = h(
     "div",
     { class: "doorway" },
     section(entered, field),
-    section("How to enter", h("div", { class: "card stack" }, invitation(link()))),
+    section("How to enter", h("div", { class: "card stack" }, invitation(link))),
   );
   const results = h("section", { class: "stack tight results" }, progress, table.element, legend());
   const news = [section("Now playing", live), section("Latest results", latest)];
@@ -60,6 +62,8 @@ export default async function contestPage(main, id) {
       h("h1", {}, h("bdi", {}, contest.name)),
       h("p", { class: "row muted" }, stageTag(contest), termsText(contest)),
     );
+    update(notice, contest.notice);
+    notice.hidden = !contest.notice;
     update(mine, playerControls(view, me));
     update(hosts, isHost() && hostControls(view));
     doorway.hidden = contest.stage !== "open";
@@ -76,6 +80,7 @@ export default async function contestPage(main, id) {
     update(live, liveItems(contest));
     update(latest, contest.stage !== "ended" && latestItems(contest));
     [news[0].hidden, news[1].hidden] = [!live.firstChild, !latest.firstChild];
+    fitToScreen();
   }
 
   const refresh = await poll(read, draw, restMs);
@@ -84,6 +89,7 @@ export default async function contestPage(main, id) {
     main,
     h("div", { class: "head" }, title, mine, h("div", { class: "row tools" }, invite, projectorButton())),
     hosts,
+    notice,
     doorway,
     results,
     h("div", { class: "news" }, news),
@@ -91,43 +97,30 @@ export default async function contestPage(main, id) {
   );
 }
 
-/** @param {URL} link */
+/** @param {() => URL} link It changes with the join code. */
 function invitation(link) {
-  const command = h("code", {}, `angel contest enter '${link.href}' --name NAME --bot`);
+  const [address, command] = [h("p", { class: "address" }), h("code")];
+  function draw() {
+    const { href, host, pathname, search } = link();
+    update(address, host + pathname.replace(/c\/[^/]*$/, "contests") + search);
+    update(command, `angel contest enter '${href}' --name NAME --bot`);
+  }
+  draw();
+  onJoinCode(draw);
   return [
-    shareBox("The contest's link", link, { qr: true }),
-    h("p", { class: "address" }, link.host + link.pathname.replace(/c\/[^/]*$/, "contests") + link.search),
+    shareBox("The contest's link", link(), { qr: true }),
+    address,
     h("p", { class: "muted command" }, "People open the link. A bot enters with ", command),
   ];
 }
 
-/** It gives the whole screen to what a room needs to see. The address keeps the choice over a reload. */
-function projectorButton() {
-  const button = h("button", { type: "button", class: "quiet", onclick: toggle }, "Projector");
-  const address = new URL(location.href);
-
-  function draw() {
-    document.body.classList.toggle("projector", address.searchParams.has("projector"));
-    button.setAttribute("aria-pressed", String(address.searchParams.has("projector")));
-  }
-
-  function toggle() {
-    if (address.searchParams.has("projector")) address.searchParams.delete("projector");
-    else address.searchParams.set("projector", "1");
-    history.replaceState(null, "", address);
-    draw();
-  }
-
-  draw();
-  return button;
-}
-
 /** @param {Contest} contest */
-function about({ id, rules, opening, wait_ms }) {
-  const start = opening > 0 ? `, from the same ${count(opening, "random ply", "random plies")}` : "";
-  const scoring =
-    `A pairing is two matches with the sides swapped${start}, and is worth a point. If each wins one, the win ` +
-    `in fewer plies takes the point. Whoever makes no first move within ${duration(wait_ms)} forfeits that match.`;
+function about({ id, rules, scoring, opening, wait_ms }) {
+  const start = opening > 0 ? `, from the same opening of ${count(opening, "ply", "plies")}` : "";
+  const ifEqual = scoring === "length" ? "" : ", or in as many, the angel who had more open exits in sight";
+  const terms =
+    `A pairing is two matches with the sides swapped${start}, and is worth a point. If each wins one, the win in ` +
+    `fewer plies takes the point${ifEqual}. Whoever makes no first move within ${duration(wait_ms)} forfeits that match.`;
   /** @type {(text: string, href: string) => HTMLElement} */
   const file = (text, href) => h("a", { class: "button", href }, text);
   return h(
@@ -136,7 +129,7 @@ function about({ id, rules, opening, wait_ms }) {
     section(
       "Rules",
       h("p", { class: "muted" }, Object.values(rulesText(rules)).join(" ")),
-      h("p", { class: "muted" }, scoring),
+      h("p", { class: "muted" }, terms),
     ),
     section(
       "Download as CSV",

@@ -7,11 +7,11 @@ import { deleteForm, pruneForm } from "../host/history.js";
 import { hostedMatch } from "../host/matches.js";
 import { nodeList } from "../host/nodes.js";
 import { playersForm } from "../host/players.js";
-import { server } from "../lib/api.js";
+import { server, useJoinCode } from "../lib/api.js";
 import { field, fill, h, update } from "../lib/dom.js";
 import { publicLink } from "../lib/links.js";
 import { poll } from "../lib/poll.js";
-import { recall, remember } from "../lib/storage.js";
+import { recall } from "../lib/storage.js";
 import { count } from "../lib/words.js";
 import { openDialog } from "../ui/dialog.js";
 import { actionButton, notify } from "../ui/notices.js";
@@ -132,18 +132,12 @@ function accessForm(refresh) {
   /** @type {string | null | undefined} */
   let shown;
 
-  /** @param {string | null} joinCode */
-  function useCode(joinCode) {
-    remember("join", joinCode);
-    server.closed = joinCode !== null;
-  }
-
   async function save() {
     const [before, wanted] = [server.closed ? recall("join") : null, code.value.trim() || null];
     // The change closes this page's socket, which must already know the code when it comes back.
-    useCode(wanted);
+    useJoinCode(wanted);
     await asHost("PUT", "join-code", { code: wanted }).catch((refusal) => {
-      useCode(before);
+      useJoinCode(before);
       throw refusal;
     });
     await refresh();
@@ -155,7 +149,7 @@ function accessForm(refresh) {
   function draw(joinCode) {
     if (joinCode === shown) return;
     code.value = (shown = joinCode) ?? "";
-    useCode(joinCode);
+    useJoinCode(joinCode);
   }
   return { element, draw };
 }

@@ -38,6 +38,9 @@ export function startMatchNotices(subject) {
   });
 }
 
+/** Where the browser keeps which of its player's matches in a contest it showed last. @param {string} contest */
+const seenKey = (contest) => `seen ${contest}`;
+
 /** @param {string} subject */
 function tellOfStarts(subject) {
   /** The matches that are no news: those from before this page, and those already told of. @type {Set<string>} */
@@ -49,12 +52,15 @@ function tellOfStarts(subject) {
   });
 
   socket.on("state", ({ match, you, status, players, contest, re }) => {
-    if (!you || match === subject || re !== undefined) return;
+    if (!you) return;
+    if (match === subject && contest && status === "playing") remember(seenKey(contest.id), match);
+    if (match === subject || re !== undefined) return;
     if (status === "waiting") return void known.delete(match);
     const isNews = !known.has(match);
     known.add(match);
-    // Someone who has come back to the contest's page on purpose is not pulled away again.
-    if (isNews && contest?.id === subject) return go(matchPath(match));
+    // The contest's page leads to each match, however long ago it began. Only someone who has been there, and has
+    // come back on purpose, is not pulled away again.
+    if (contest?.id === subject && recall(seenKey(subject)) !== match) return go(matchPath(match));
     if (!isNews && !contest) return;
     const text = `Your ${contest ? "contest " : ""}match against ${players[otherSide(you)]?.name} is under way.`;
     notify(match, text, h("a", { class: "button primary", href: matchPath(match) }, "Play"));
