@@ -13,16 +13,19 @@ pub struct Group {
     leader: Box<dyn ChildWrapper>,
     is_killed: bool,
     #[cfg(unix)]
-    _watchdog: watchdog::Watchdog,
+    _watchdog: Option<watchdog::Watchdog>,
 }
 
 impl Group {
     /// Starts the command.
     #[cfg(unix)]
     pub fn start(command: Command) -> io::Result<Group> {
-        let watchdog = watchdog::Watchdog::start()?;
+        // A system with no shell does without.
+        let watchdog = watchdog::Watchdog::start().ok();
         let leader = CommandWrap::from(command).wrap(process_wrap::std::ProcessGroup::leader()).spawn()?;
-        watchdog.watch(leader.id());
+        if let Some(watchdog) = &watchdog {
+            watchdog.watch(leader.id());
+        }
         Ok(Group { leader, is_killed: false, _watchdog: watchdog })
     }
 

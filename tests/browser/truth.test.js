@@ -75,3 +75,14 @@ scenario("a link opens with a full stop after it, and a broken one says so plain
     await sees(page, text);
   }
 });
+
+scenario("a program's failure is told, and not passed off as a resignation", async ({ server, visit }) => {
+  const bot = await server.player();
+  const { match } = await bot.must({ type: "create", side: "devil", opponent: { house: "random-angel" } });
+  const page = await visit(`m/${match}`, PHONE);
+  await headline(page, "Devil's turn");
+  await bot.must({ type: "resign", match, failure: "crashed" });
+  await sees(page, "The devil's program crashed.");
+  await page.reload();
+  await sees(page, "The devil's program crashed.");
+});

@@ -36,7 +36,7 @@ impl Load {
         self.awake() + more > runner.most_at_once() || self.matches + more > self.left
     }
 
-    fn awake(self) -> usize {
+    pub(super) fn awake(self) -> usize {
         self.matches.saturating_sub(self.asleep)
     }
 }

@@ -177,9 +177,12 @@ impl<'a, B: Brain, N: FnMut() -> B, R: FnMut(Report)> Run<'a, B, N, R> {
             self.client.send(runner.request());
         }
         let load = self.load();
-        // A bot that only waits may be given a match at any moment.
-        let expects_a_match = runner.wanted == 0 && load.matches < load.left;
-        if expects_a_match { 1 } else { load.room_for_requests(runner) }
+        if runner.wanted > 0 {
+            return load.room_for_requests(runner);
+        }
+        // A bot that only waits may be given a match at any moment, and a pairing's second leg follows its first.
+        let expected = if load.awake() == 0 { 2 } else { 1 };
+        load.left.saturating_sub(load.matches).min(expected)
     }
 
     fn withdraw_a_seek(&mut self) {

@@ -131,6 +131,36 @@ async fn a_slow_start_is_on_no_clock() {
 }
 
 #[tokio::test]
+async fn a_bot_that_waits_has_a_copy_ready_for_each_leg() {
+    let server = Server::start();
+    let user = User::of(&server);
+    user.write("slow.sh", format!("sleep 2.5; echo up >&2; {FIRST}"));
+    // Another connection of its player gives it matches, as a contest would.
+    let mut double = server.player("ada").await;
+    let bot = user.start(&format!("bot --wait --token {} -- sh slow.sh", double.token));
+    eventually(|| (bot.err().matches("up\n").count() == 2).then_some(()));
+    for house in ["random-angel", "random-devil"] {
+        let create =
+            json!({ "rules": { "rounds": 2 }, "clock": { "per_move_ms": 2000 }, "opponent": { "house": house } });
+        let id = double.ask("create", create).await["match"].take();
+        assert_eq!(double.expect(json!({ "type": "ended", "match": id })).await["outcome"]["reason"], "survived");
+    }
+}
+
+#[tokio::test]
+async fn a_copy_that_dies_while_it_waits_costs_no_match() {
+    let server = Server::start();
+    let user = User::of(&server);
+    user.write("first.sh", format!("echo $$ >> children; {FIRST}"));
+    let bot = user.start(&format!("bot --side devil --games 1 --json --rules {SHORT} -- sh first.sh"));
+    eventually(|| user.start("list --json --status waiting").json().pop());
+    kill_process(Pid::from_raw(user.read("children").trim().parse().unwrap()).unwrap(), Signal::KILL).unwrap();
+    assert_children_end(&user);
+    user.start(&format!("bot random-angel --games 1 --rules {SHORT}")).succeeds();
+    assert_eq!(bot.json()[0]["outcome"]["reason"], "survived");
+}
+
+#[tokio::test]
 async fn a_program_that_says_ready_stays_alive_and_hears_each_result() {
     let server = Server::start();
     let user = User::of(&server);

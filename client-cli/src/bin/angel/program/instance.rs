@@ -136,6 +136,11 @@ impl Instance {
         self.told.is_some()
     }
 
+    /// Whether it has ended while it waited for a match, through no ply of that match.
+    pub(super) fn has_died_idle(&self) -> bool {
+        !self.is_in_a_match() && self.early_answer.is_none() && self.process.has_exited()
+    }
+
     /// Tells the result, if it has offered to stay alive. This does not wait for the program.
     pub(super) fn finish(&mut self, id: Uuid, side: Side, position: &Position, outcome: Outcome) {
         if self.stays_alive

@@ -61,9 +61,13 @@ impl Program {
     pub(crate) fn start(self: &Arc<Program>) -> Result<Lease, Fault> {
         let instance = match self.ready_idle_copy() {
             Some(instance) => instance,
-            None => Instance::start((self.launch)().map_err(Fault::unstarted)?, self.startup)?,
+            None => self.new_copy(self.startup)?,
         };
         Ok(Lease { program: self.clone(), instance: Some(instance) })
+    }
+
+    fn new_copy(&self, patience: Duration) -> Result<Instance, Fault> {
+        Instance::start((self.launch)().map_err(Fault::unstarted)?, patience)
     }
 
     fn ready_idle_copy(&self) -> Option<Instance> {
@@ -107,6 +111,9 @@ impl Lease {
     /// Its legal answer, or what it did instead. A program that fails is killed at once, and may not be asked again.
     pub(crate) fn choose(&mut self, turn: Turn) -> Result<Cell, Fault> {
         let mut instance = self.instance.take().expect("the match is neither over nor lost by a failure");
+        if instance.has_died_idle() {
+            instance = self.program.new_copy(turn.patience)?;
+        }
         let at = instance.choose(turn)?;
         self.instance = Some(instance);
         Ok(at)

@@ -80,6 +80,10 @@ impl Process {
         }
     }
 
+    pub(super) fn has_exited(&self) -> bool {
+        lock(&self.group).exit_status().is_some()
+    }
+
     /// Closes its input, and lets it finish: it may want to save what it has learned.
     pub(super) fn close(self) {
         drop(self.unsent);
