@@ -140,8 +140,9 @@ impl Identity {
         write_words(&self.path(server, "token")?, &tokens)
     }
 
-    /// Makes this process the only one that plays as it on a server, for as long as the file stays open.
-    pub fn lock(&self, server: &Address) -> Result<File, Error> {
+    /// Makes this process the only one that plays as it on a server, for as long as the file stays open. A config
+    /// folder that is read-only, or has no locks, does without.
+    pub fn lock(&self, server: &Address) -> Result<Option<File>, Error> {
         // A strategy is also the named player of its name.
         let name = match &self.kind {
             Kind::Guest => String::new(),
@@ -153,13 +154,11 @@ impl Identity {
             }
         };
         let path = Identity::named(&name).path(server, "lock")?;
-        let file =
-            create_folder_of(&path).and_then(|_| File::create(&path)).map_err(|why| Error::Store { path, why })?;
-        // Some file systems have no locks, and must do without.
+        let Ok(file) = create_folder_of(&path).and_then(|_| File::create(&path)) else { return Ok(None) };
         if let Err(TryLockError::WouldBlock) = file.try_lock() {
             return Err(Error::InUse);
         }
-        Ok(file)
+        Ok(Some(file))
     }
 
     /// Reserves it for one program, and returns whether that program now has it. `owner` is the whole path of the
@@ -174,7 +173,8 @@ impl Identity {
         if !earlier.is_empty() && !is_gone {
             return Ok(false);
         }
-        write_privately(&path, owner).map_err(|why| Error::Store { path, why })?;
+        // A token that is already kept works from a read-only folder.
+        let _ = write_privately(&path, owner);
         Ok(true)
     }
 

@@ -101,8 +101,12 @@ impl Runner {
         if let Some(side) = self.side.side().filter(|&side| side != challenge.side) {
             return Err(format!("it plays only the {side}"));
         }
-        if self.accepted_rules.as_ref().is_some_and(|accepted| !accepted.contains(&challenge.rules)) {
-            return Err("it was not told to accept those rules".into());
+        match self.accepted_rules.as_deref() {
+            Some([]) => return Err("it takes no challenges".into()),
+            Some(accepted) if !accepted.contains(&challenge.rules) => {
+                return Err("it was not told to accept those rules".into());
+            }
+            Some(_) | None => {}
         }
         let initial = Duration::from_millis(challenge.clock.initial_ms());
         let increment = Duration::from_millis(challenge.clock.increment_ms().unwrap_or(0));

@@ -117,6 +117,17 @@ async fn a_bot_declines_the_rules_and_clocks_that_it_was_told_to() {
 }
 
 #[tokio::test]
+async fn a_bot_may_decline_every_challenge() {
+    let server = Server::start();
+    let bot = User::of(&server).start("bot random-devil --wait --no-challenges");
+    let create = json!({ "side": "angel", "opponent": { "player": bot.says("connected as ") } });
+    let mut person = server.guest().await;
+    let id = person.ask("create", create).await["match"].take();
+    assert_eq!(person.expect(json!({ "type": "ended", "match": id })).await["abort"]["cause"], "declined");
+    eventually(|| bot.err().contains("it takes no challenges").then_some(()));
+}
+
+#[tokio::test]
 async fn a_bot_at_its_limit_withdraws_its_seek_to_take_a_challenge() {
     for limit in ["--games 1", "--concurrency 1"] {
         let server = Server::start();

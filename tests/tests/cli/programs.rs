@@ -161,6 +161,41 @@ async fn a_copy_that_dies_while_it_waits_costs_no_match() {
 }
 
 #[tokio::test]
+async fn a_program_that_takes_each_read_for_a_line_plays() {
+    let server = Server::start();
+    let user = User::of(&server);
+    let script = r#"while line=$(dd bs=64k count=1 2> /dev/null) && [ -n "$line" ]; do
+        case $line in '{'*'}') ;; *) echo half >> halves; exit 1;; esac
+        rest=${line#*'"options":['}; echo "${rest%%]*}]"
+    done"#;
+    user.write("reads.sh", script);
+    user.start(&format!("bot --house random-devil --games 2 --rules {SHORT} -- sh reads.sh")).succeeds();
+
+    user.write("halves", "");
+    let words = format!("arena --games 3 --jobs 1 --rules {SHORT} --devil random-devil --angel");
+    let mut run = user.start_with(&words, &["sh reads.sh"]);
+    assert_eq!((run.status(), user.read("halves")), (Some(0), "half\n".into()));
+    assert!(run.err().contains("now sent in one piece"));
+}
+
+#[tokio::test]
+async fn a_kept_identity_plays_where_its_lock_and_claim_cannot_be_written() {
+    let server = Server::start();
+    let user = User::of(&server);
+    user.write("first.sh", FIRST);
+    let words = format!("bot --house random-devil --games 1 --json --rules {SHORT} -- sh first.sh");
+    let player = || user.start(&words).json()[0]["players"]["angel"].take();
+    let first = player();
+    // Permissions would not hold back root.
+    let folder = std::fs::read_dir(user.path("config/identities")).unwrap().next().unwrap().unwrap().path();
+    for name in ["name-first.lock", "bot-first.owner"] {
+        std::fs::remove_file(folder.join(name)).unwrap();
+        std::fs::create_dir(folder.join(name)).unwrap();
+    }
+    assert_eq!(player(), first);
+}
+
+#[tokio::test]
 async fn a_program_that_says_ready_stays_alive_and_hears_each_result() {
     let server = Server::start();
     let user = User::of(&server);

@@ -18,8 +18,10 @@ const START_POLL: Duration = Duration::from_millis(2);
 
 pub(super) struct Instance {
     process: Process,
-    /// Whether it has been sent [`FIRST_BYTES`] and no more.
-    is_new: bool,
+    /// What it has been sent of its first line, until it is sent the rest.
+    sent_ahead: Option<&'static str>,
+    /// How long it was seen to take to start.
+    start_time: Duration,
     /// An answer that it printed before it was asked.
     early_answer: Option<String>,
     has_answered: bool,
@@ -33,40 +35,76 @@ pub(super) struct Instance {
 impl Instance {
     /// Starts it, and waits until it reads its input or prints a line.
     pub(super) fn start(command: Command, patience: Duration) -> Result<Instance, Fault> {
-        let mut instance = Instance {
-            process: Process::start(command, FIRST_BYTES).map_err(Fault::unstarted)?,
-            is_new: true,
+        let began = Instant::now();
+        let mut instance = Instance::new(command, FIRST_BYTES)?;
+        instance.wait_for_start(patience).map_err(Fault::while_starting)?;
+        instance.start_time = began.elapsed();
+        Ok(instance)
+    }
+
+    /// Starts it with nothing in its input, so its start cannot be seen, and gives it `wait` unless it prints a line.
+    pub(super) fn start_unseen(command: Command, wait: Duration) -> Result<Instance, Fault> {
+        let mut instance = Instance::new(command, "")?;
+        instance.hear_greeting(wait).map_err(Fault::while_starting)?;
+        Ok(instance)
+    }
+
+    fn new(command: Command, first_bytes: &'static str) -> Result<Instance, Fault> {
+        Ok(Instance {
+            process: Process::start(command, first_bytes).map_err(Fault::unstarted)?,
+            sent_ahead: Some(first_bytes),
+            start_time: Duration::ZERO,
             early_answer: None,
             has_answered: false,
             stays_alive: false,
             owes_ready: false,
             told: None,
-        };
-        match instance.wait_for_start(patience) {
-            Ok(()) => Ok(instance),
-            Err(fault) => Err(Fault::new(Failure::NotStarted, format!("while starting, {}", fault.message))),
-        }
+        })
     }
 
     fn wait_for_start(&mut self, patience: Duration) -> Result<(), Fault> {
         let deadline = Instant::now() + patience;
         while !self.process.has_begun_reading() {
-            match self.process.receive(START_POLL)? {
-                Some(line) if line == READY => self.stays_alive = true,
-                Some(line) => {
-                    read_answer(&line)?;
-                    self.early_answer = Some(line);
-                }
-                None if Instant::now() < deadline => continue,
-                None => {
+            match self.hear_greeting(START_POLL) {
+                Ok(true) => break,
+                Ok(false) if Instant::now() < deadline => {}
+                Ok(false) => {
                     let waited = text::duration(patience);
                     let message = format!("the program did not read its input for {waited} (see --startup)");
                     return Err(Fault::new(Failure::NoAnswer, message));
                 }
+                // It did start, and may have crashed on half a line. Its first ply will tell.
+                Err(fault) if fault.is_crash() && self.process.has_begun_reading() => break,
+                Err(fault) => return Err(fault),
             }
-            break;
         }
         Ok(())
+    }
+
+    /// Takes a line that it prints before it is asked anything, and returns whether one came.
+    fn hear_greeting(&mut self, wait: Duration) -> Result<bool, Fault> {
+        let Some(line) = self.process.receive(wait)? else { return Ok(false) };
+        if line == READY {
+            self.stays_alive = true;
+        } else {
+            read_answer(&line)?;
+            self.early_answer = Some(line);
+        }
+        Ok(true)
+    }
+
+    pub(super) fn start_time(&self) -> Duration {
+        self.start_time
+    }
+
+    /// Whether it has been asked nothing yet.
+    fn is_new(&self) -> bool {
+        self.sent_ahead.is_some()
+    }
+
+    /// Whether it has been sent [`FIRST_BYTES`] and no more.
+    pub(super) fn has_half_a_line(&self) -> bool {
+        self.sent_ahead == Some(FIRST_BYTES)
     }
 
     /// Checks that a copy which has been idle can take a match, and waits for one that is still busy with a result.
@@ -91,7 +129,7 @@ impl Instance {
 
     /// Its legal answer, or what it did instead.
     pub(super) fn choose(&mut self, turn: Turn) -> Result<Cell, Fault> {
-        if !self.is_new && self.process.receive(Duration::ZERO)?.is_some() {
+        if !self.is_new() && self.process.receive(Duration::ZERO)?.is_some() {
             return Err(Fault::flooded());
         }
         self.send(&lines::question(turn, self.told.unwrap_or(0)))?;
@@ -127,8 +165,8 @@ impl Instance {
     }
 
     fn send(&mut self, line: &str) -> Result<(), Fault> {
-        let sent = if std::mem::take(&mut self.is_new) { FIRST_BYTES.len() } else { 0 };
-        self.process.send(&line[sent..])
+        let sent = self.sent_ahead.take().unwrap_or_default();
+        self.process.send(&line[sent.len()..])
     }
 
     /// Whether it has been asked for a ply, and not told the match's result.
@@ -136,9 +174,9 @@ impl Instance {
         self.told.is_some()
     }
 
-    /// Whether it has ended while it waited for a match, through no ply of that match.
+    /// Whether a copy that is in no match has ended, with no answer to give.
     pub(super) fn has_died_idle(&self) -> bool {
-        !self.is_in_a_match() && self.early_answer.is_none() && self.process.has_exited()
+        self.early_answer.is_none() && self.process.has_exited()
     }
 
     /// Tells the result, if it has offered to stay alive. This does not wait for the program.
@@ -155,7 +193,7 @@ impl Instance {
     /// Lets it finish what it is doing, and ends it.
     pub(super) fn close(mut self, patience: Duration) {
         // A new one has nothing to save, and would stumble over half a line.
-        if !self.is_new && self.wait_until_ready(patience).is_ok() {
+        if !self.is_new() && self.wait_until_ready(patience).is_ok() {
             self.process.close();
         }
     }

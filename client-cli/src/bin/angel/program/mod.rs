@@ -9,8 +9,8 @@ mod process;
 
 use std::io;
 use std::process::Command;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::{Duration, Instant};
 
 use angel_protocol::{Cell, Failure, Outcome, Position, Side};
 use uuid::Uuid;
@@ -35,6 +35,14 @@ impl Fault {
         Fault::new(Failure::NotStarted, format!("the program could not be started: {error}"))
     }
 
+    fn while_starting(self) -> Fault {
+        Fault::new(Failure::NotStarted, format!("while starting, {}", self.message))
+    }
+
+    fn is_crash(&self) -> bool {
+        self.failure == Failure::Crashed
+    }
+
     fn flooded() -> Fault {
         let message = "the program flooded its output: it must print one short line for each line that it reads";
         Fault::new(Failure::BadOutput, message)
@@ -45,7 +53,17 @@ pub(crate) struct Program {
     launch: Box<dyn Fn() -> io::Result<Command> + Send + Sync>,
     /// How long a copy may take to start, or to deal with a result.
     startup: Duration,
+    /// Unknown until a copy has taken its first line.
+    first_line: OnceLock<FirstLine>,
     idle: Mutex<Vec<Instance>>,
+}
+
+/// How a program can take its first line.
+enum FirstLine {
+    /// Its first bytes ahead of the rest, so that each start is seen.
+    InParts,
+    /// Only in one piece, since the program takes each read for a line. A copy gets as long to start as the first took.
+    Whole { start_time: Duration },
 }
 
 impl Program {
@@ -54,20 +72,52 @@ impl Program {
         launch: impl Fn() -> io::Result<Command> + Send + Sync + 'static,
         startup: Duration,
     ) -> Arc<Program> {
-        Arc::new(Program { launch: Box::new(launch), startup, idle: Mutex::default() })
+        Arc::new(Program { launch: Box::new(launch), startup, first_line: OnceLock::new(), idle: Mutex::default() })
     }
 
     /// Waits for a copy that is ready to play: an idle one, or else a new one.
     pub(crate) fn start(self: &Arc<Program>) -> Result<Lease, Fault> {
         let instance = match self.ready_idle_copy() {
             Some(instance) => instance,
-            None => self.new_copy(self.startup)?,
+            None => self.new_copy()?,
         };
         Ok(Lease { program: self.clone(), instance: Some(instance) })
     }
 
-    fn new_copy(&self, patience: Duration) -> Result<Instance, Fault> {
-        Instance::start((self.launch)().map_err(Fault::unstarted)?, patience)
+    fn command(&self) -> Result<Command, Fault> {
+        (self.launch)().map_err(Fault::unstarted)
+    }
+
+    fn new_copy(&self) -> Result<Instance, Fault> {
+        match self.first_line.get() {
+            Some(FirstLine::Whole { start_time }) => Instance::start_unseen(self.command()?, *start_time),
+            Some(FirstLine::InParts) | None => Instance::start(self.command()?, self.startup),
+        }
+    }
+
+    /// Asks a copy for its first ply of a match. If it has died while it waited, or may have crashed on half a line,
+    /// a new one takes its place, on the clock.
+    fn choose_first(&self, instance: &mut Instance, turn: Turn) -> Result<Cell, Fault> {
+        let deadline = Instant::now() + turn.patience;
+        let is_in_doubt = instance.has_half_a_line() && !matches!(self.first_line.get(), Some(FirstLine::InParts));
+        if !instance.has_died_idle() {
+            let choice = instance.choose(turn);
+            if choice.is_ok() {
+                self.first_line.get_or_init(|| FirstLine::InParts);
+            }
+            if !(is_in_doubt && choice.as_ref().is_err_and(Fault::is_crash)) {
+                return choice;
+            }
+        }
+
+        let start_time = instance.start_time();
+        *instance = Instance::start_unseen(self.command()?, Duration::ZERO)?;
+        let choice = instance.choose(Turn { patience: deadline.saturating_duration_since(Instant::now()), ..turn });
+        let has_crashed = choice.as_ref().is_err_and(Fault::is_crash);
+        if is_in_doubt && !has_crashed && self.first_line.set(FirstLine::Whole { start_time }).is_ok() {
+            note!("the program ended after the `{{` of its first line, so that line is now sent in one piece");
+        }
+        choice
     }
 
     fn ready_idle_copy(&self) -> Option<Instance> {
@@ -111,10 +161,11 @@ impl Lease {
     /// Its legal answer, or what it did instead. A program that fails is killed at once, and may not be asked again.
     pub(crate) fn choose(&mut self, turn: Turn) -> Result<Cell, Fault> {
         let mut instance = self.instance.take().expect("the match is neither over nor lost by a failure");
-        if instance.has_died_idle() {
-            instance = self.program.new_copy(turn.patience)?;
-        }
-        let at = instance.choose(turn)?;
+        let at = if instance.is_in_a_match() {
+            instance.choose(turn)?
+        } else {
+            self.program.choose_first(&mut instance, turn)?
+        };
         self.instance = Some(instance);
         Ok(at)
     }
