@@ -117,10 +117,13 @@ function invitation(link) {
 /** @param {Contest} contest */
 function about({ id, rules, scoring, opening, wait_ms }) {
   const start = opening > 0 ? `, from the same opening of ${count(opening, "ply", "plies")}` : "";
-  const ifEqual = scoring === "length" ? "" : ", or in as many, the angel who had more open exits in sight";
+  const ifEqual =
+    scoring === "length"
+      ? ""
+      : " Between wins of equal length, it goes to whoever had more open exits in sight as the angel.";
   const terms =
     `A pairing is two matches with the sides swapped${start}, and is worth a point. If each wins one, the win in ` +
-    `fewer plies takes the point${ifEqual}. Whoever makes no first move within ${duration(wait_ms)} forfeits that match.`;
+    `fewer plies takes the point.${ifEqual} Whoever makes no first move within ${duration(wait_ms)} forfeits that match.`;
   /** @type {(text: string, href: string) => HTMLElement} */
   const file = (text, href) => h("a", { class: "button", href }, text);
   return h(

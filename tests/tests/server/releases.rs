@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use angel_tests::{Server, User, json_lines, root};
+use reqwest::Method;
 use serde_json::{Value, json};
 
 use crate::export;
@@ -108,4 +109,26 @@ async fn older_matches_get_the_presets_that_their_rules_have_become() {
             name
         );
     }
+}
+
+#[tokio::test]
+async fn a_contest_that_was_left_paused_keeps_its_scoring_and_resumes_its_match() {
+    let mut server = Server::stopped(&[]);
+    std::fs::copy(root().join("tests/fixtures/0.1.0/angel.db"), server.database()).unwrap();
+    let mut db = crate::sql(&server.database()).await;
+    let pause = "UPDATE contests SET stage = 'paused';
+        UPDATE matches SET contest = (SELECT min(id) FROM contests), round = 99, pairing = number, leg = 1
+        WHERE status = 'playing' AND NOT imported";
+    sqlx::query(pause).execute(&mut db).await.unwrap();
+    sqlx::Connection::close(db).await.unwrap();
+    server.restart();
+
+    let token = server.host_token();
+    let act =
+        async |path: String, action| server.call(Method::POST, &path, &token, json!({ "action": action })).await.1;
+    let live = server.json("/api/v1/matches?status=playing").await["matches"][0].take();
+    act(format!("/api/v1/host/matches/{}", live["match"].as_str().unwrap()), "pause").await;
+    let contest = act(format!("/api/v1/host/contests/{}", live["contest"]["id"].as_str().unwrap()), "resume").await;
+    assert_eq!(contest["scoring"], "length");
+    assert_eq!(server.connect().await.ask("watch", json!({ "match": live["match"] })).await["paused"], false);
 }
