@@ -72,6 +72,16 @@ impl Http {
         self.send(request).await?.json().await
     }
 
+    /// Posts a file as it is, and reads a JSON answer.
+    pub async fn upload<T: DeserializeOwned>(
+        &self,
+        path: &[&str],
+        query: &[(&str, String)],
+        file: Vec<u8>,
+    ) -> Result<T, Error> {
+        self.send(self.client.post(self.address.api(path)).query(query).body(file)).await?.json().await
+    }
+
     /// Begins to read an answer of any size.
     pub async fn download(&self, path: &[&str], query: &[(&str, String)]) -> Result<Download, Error> {
         self.send(self.client.get(self.address.api(path)).query(query)).await

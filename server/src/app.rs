@@ -22,6 +22,7 @@ use crate::metrics::Metrics;
 use crate::players::Players;
 use crate::pool::Pools;
 use crate::registry::Registry;
+use crate::roster::Roster;
 use crate::socket::{self, Sockets, Throttle};
 use crate::store::{self, Sharing, Store};
 use crate::tasks::Tasks;
@@ -72,6 +73,7 @@ impl App {
 
         let players =
             Arc::new(Players::new(store.clone(), bus.clone(), registry.clone(), matches.clone(), limits.clone()));
+        let roster = Arc::new(Roster::new(&store, registry.clone(), players.clone(), pools.readers.clone()));
         let hashers = pools.passwords.clone();
         let accounts = Arc::new(Accounts::new(store.clone(), bus.clone(), registry.clone(), limits.clone(), hashers));
         let lobby = Arc::new(Lobby::new(store.clone(), bus.clone(), registry.clone()));
@@ -111,6 +113,7 @@ impl App {
             memory,
             matches,
             players,
+            roster,
             accounts,
             lobby,
             contests,

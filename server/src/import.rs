@@ -1,23 +1,29 @@
-//! Loading records that were played elsewhere.
+//! Loading records that were played elsewhere, from files or from the host's upload.
 
 use std::fs::File;
-use std::io::Read;
+use std::io::{Cursor, Read};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use angel_protocol::{Match, Record, RecordReader, Side};
+use angel_protocol::api::Imported;
+use angel_protocol::{Match, ReadError, Record, RecordReader, Refusal, Side};
 use anyhow::{Context, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::store::Store;
+use crate::fair::Owner;
+use crate::pool::Pool;
+use crate::roster::Directory;
+use crate::store::{self, Store};
 use crate::{Database, ratings};
 
 /// Matches share a commit until they have this many events.
 const BATCH_EVENTS: usize = 20_000;
-/// Where nodes may be serving, their new and ending matches wait for each commit.
+/// Where a server may be running, its matches wait for each commit.
 const BATCH_EVENTS_BESIDE_PLAY: usize = 1000;
 /// Storing a match's row costs about as much as this many events.
 const ROW_EVENTS: usize = 20;
 const MAX_NAME_BYTES: usize = 512;
+const MAX_FAULTS_LISTED: usize = 100;
 
 /// Verifies the records in some files and stores the good ones. It reports each bad one on standard
 /// error and goes on, and fails at the end if there was any. `-` is standard input.
@@ -28,17 +34,24 @@ pub async fn import(database: &Database, files: &[PathBuf]) -> anyhow::Result<()
     let batch_events = if database.has_nodes() { BATCH_EVENTS_BESIDE_PLAY } else { BATCH_EVENTS };
     let style = ProgressStyle::with_template("importing {wide_bar} {bytes}/{total_bytes} {eta}")?;
     let progress = ProgressBar::new(size).with_style(style);
-    let mut import = Import { store: &store, batch_events, progress, added: 0, known: 0, refused: 0 };
-    let mut result = Ok(());
-    for path in files {
-        result = import.file(path).await;
-        if result.is_err() {
-            break;
+    let mut imported = Imported::default();
+    let load_all = async {
+        let directory = Arc::new(Directory::new(store.roster().await?));
+        for path in files {
+            let records = RecordReader::new(progress.wrap_read(open(path)?.0));
+            for batch in (Batches { records, batch_events, directory: directory.clone() }) {
+                for fault in &batch.faults {
+                    progress.suspend(|| eprintln!("{}: {fault}", path.display()));
+                }
+                batch.store(&store, &mut imported).await?;
+            }
         }
-    }
-    let Import { progress, added, known, refused, .. } = import;
+        anyhow::Ok(())
+    };
+    let result = load_all.await;
     progress.finish_and_clear();
     shutdown.finish().await;
+    let Imported { added, known, refused, .. } = imported;
     println!("{added} imported, {known} already there, {refused} refused");
     result?;
     ensure!(refused == 0, "not every record could be imported");
@@ -54,55 +67,79 @@ fn open(path: &Path) -> anyhow::Result<(Box<dyn Read + Send>, u64)> {
     Ok((Box::new(file), size))
 }
 
-struct Import<'a> {
-    store: &'a Store,
-    batch_events: usize,
-    progress: ProgressBar,
-    added: usize,
-    known: usize,
-    refused: usize,
+/// Does the same for a server that is running, whose pool does the verifying.
+pub(crate) async fn import_upload(store: &Store, pool: &Pool, file: Vec<u8>) -> Result<Imported, Refusal> {
+    let roster = store.roster().await?;
+    let directory = Arc::new(pool.run(Owner::Server, |_| Directory::new(roster)).await?);
+    let records = RecordReader::new(Cursor::new(file));
+    let mut batches = Batches { records, batch_events: BATCH_EVENTS_BESIDE_PLAY, directory };
+    let mut imported = Imported::default();
+    while let (Some(batch), rest) = pool.run(Owner::Server, move |_| (batches.next(), batches)).await? {
+        batch.store(store, &mut imported).await?;
+        batches = rest;
+    }
+    Ok(imported)
 }
 
-impl Import<'_> {
-    async fn file(&mut self, path: &Path) -> anyhow::Result<()> {
-        let mut batch = Vec::new();
+/// A file's records, verified, as many at a time as should share a commit.
+struct Batches<R> {
+    records: RecordReader<R>,
+    batch_events: usize,
+    directory: Arc<Directory>,
+}
+
+#[derive(Default)]
+struct Batch {
+    games: Vec<Match>,
+    faults: Vec<ReadError>,
+}
+
+impl<R: Read> Iterator for Batches<R> {
+    type Item = Batch;
+
+    fn next(&mut self) -> Option<Batch> {
+        let mut batch = Batch::default();
         let mut events = 0;
-        for item in RecordReader::new(self.progress.wrap_read(open(path)?.0)) {
-            let verified = item.map_err(|error| error.to_string()).and_then(|(line, record)| {
-                verify(&record).map_err(|fault| format!("line {line}, match {}: {fault}", record.summary.id))
-            });
-            match verified {
+        while events < self.batch_events
+            && let Some(item) = self.records.next()
+        {
+            events += ROW_EVENTS;
+            match item.and_then(|(line, record)| verify(line, record, &self.directory)) {
                 Ok(game) => {
-                    events += game.events().len() + ROW_EVENTS;
-                    batch.push(game);
+                    events += game.events().len();
+                    batch.games.push(game);
                 }
-                Err(fault) => {
-                    self.refused += 1;
-                    self.progress.suspend(|| eprintln!("{}: {fault}", path.display()));
-                }
-            }
-            if events >= self.batch_events {
-                events = 0;
-                self.store_all(std::mem::take(&mut batch)).await?;
+                Err(fault) => batch.faults.push(fault),
             }
         }
-        self.store_all(batch).await
+        (events > 0).then_some(batch)
     }
+}
 
-    async fn store_all(&mut self, batch: Vec<Match>) -> anyhow::Result<()> {
-        let added = self.store.import(&batch).await?;
-        self.added += added;
-        self.known += batch.len() - added;
+impl Batch {
+    async fn store(self, store: &Store, imported: &mut Imported) -> store::Result<()> {
+        imported.refused += self.faults.len() as u64;
+        imported.faults.extend(self.faults);
+        imported.faults.truncate(MAX_FAULTS_LISTED);
+        let added = store.import(&self.games).await?;
+        imported.added += added as u64;
+        imported.known += (self.games.len() - added) as u64;
         Ok(())
     }
 }
 
 /// Another program's names need not follow our rule, but they must be fit to show.
-fn verify(record: &Record) -> Result<Match, String> {
-    for player in Side::BOTH.into_iter().filter_map(|side| record.summary.players[side].as_ref()) {
+fn verify(line: u64, mut record: Record, directory: &Directory) -> Result<Match, ReadError> {
+    for side in Side::BOTH {
+        let Some(player) = &mut record.summary.players[side] else { continue };
         if player.name.len() > MAX_NAME_BYTES || player.name.contains(char::is_control) {
-            return Err(format!("a player's name has control characters, or more than {MAX_NAME_BYTES} bytes"));
+            let fault = format!("a player's name has control characters, or more than {MAX_NAME_BYTES} bytes");
+            return Err(ReadError::in_record(line, &record, fault));
+        }
+        // A final's programs are often called after student numbers, and records are public.
+        if let Some(name) = directory.public_name(&player.name) {
+            player.name = name.into();
         }
     }
-    record.replay().map_err(|fault| fault.to_string())
+    record.replay().map_err(|fault| ReadError::in_record(line, &record, fault))
 }

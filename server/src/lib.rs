@@ -34,6 +34,7 @@ mod puzzles;
 mod ratings;
 mod registry;
 mod rehearse;
+mod roster;
 mod shared_read;
 mod socket;
 mod store;

@@ -42,7 +42,7 @@ enum Command {
         /// A backup, or the file of a server that is stopped
         source: PathBuf,
     },
-    /// Verify records and load them into the database, while the server is stopped
+    /// Verify records and load them into the database; `angel host import` does it through a running server
     Import {
         /// Files of records; - is standard input
         #[arg(required = true)]

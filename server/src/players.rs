@@ -234,6 +234,7 @@ impl Players {
                     self.rename(&account.player, &name, Chooser::Host, &Caller::NOBODY).await?;
                     self.store.erase_details(&row).await?;
                     self.store.delete_studies_of(id).await?;
+                    self.store.remove_from_roster(id).await?;
                 }
                 self.store.rename_imported(&account.player, &name).await?;
                 self.store.delete_puzzle_results(id).await?;

@@ -37,6 +37,13 @@ impl User {
         User::at(&server.address)
     }
 
+    /// This server's host.
+    pub fn host_of(server: &Server) -> User {
+        let mut host = User::of(server);
+        host.env.push(("ANGEL_HOST_TOKEN", server.host_token()));
+        host
+    }
+
     /// One who uses this address, in any form.
     pub fn at(address: &str) -> User {
         User { home: tempfile::tempdir().unwrap(), env: vec![("ANGEL_SERVER", address.into())] }

@@ -16,6 +16,9 @@ use crate::{BySide, Clock, Match, Nearness, Outcome, Player, Rules, Side, Timest
 pub struct NewContest {
     /// 1 to 80 characters.
     pub name: String,
+    /// Whether only those on the roster may enter themselves.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub roster_only: bool,
     /// How entrants are paired.
     pub format: ContestFormat,
     /// The game; by default the classic one.
@@ -192,6 +195,9 @@ pub struct ContestInfo {
     pub rest_ms: Option<u32>,
     /// Shown only once the contest has ended, so that nobody can prepare for its openings.
     pub seed: Option<u64>,
+    /// Whether only those on the roster may enter themselves.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub roster_only: bool,
     /// How many entrants it has.
     pub entered: u32,
     /// When it was created.
@@ -348,6 +354,7 @@ impl ContestInfo {
             wait_ms: 0,
             rest_ms: None,
             seed: None,
+            roster_only: false,
             entered: 0,
             created_at,
         }

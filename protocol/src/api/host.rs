@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Player, Summary};
+use crate::{Player, ReadError, Summary};
 
 /// The server at a glance.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -124,4 +124,18 @@ impl Deleted {
     pub fn new(id: uuid::Uuid) -> Deleted {
         Deleted { id }
     }
+}
+
+/// What came of importing a file of records.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Imported {
+    /// The matches that are new.
+    pub added: u64,
+    /// The matches that were already there.
+    pub known: u64,
+    /// The records that are not valid.
+    pub refused: u64,
+    /// What is wrong with the first 100 of those.
+    pub faults: Vec<ReadError>,
 }

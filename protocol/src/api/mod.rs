@@ -7,6 +7,7 @@ mod history;
 mod host;
 mod ladder;
 mod rating;
+mod roster;
 mod score;
 
 pub use account::{Device, NewPassword, Profile, SignIn, SignedIn};
@@ -16,6 +17,7 @@ pub use contest::{
     Pairing, Ruling, Scoring, Standing, Verdict,
 };
 pub use history::{MatchPage, MovePage, PlayerResults, Remarks, Tally};
-pub use host::{Account, Deleted, NodeInfo, Overview, PlayerAction, Pruned};
+pub use host::{Account, Deleted, Imported, NodeInfo, Overview, PlayerAction, Pruned};
 pub use ladder::{Estimate, NewVersion, RatingHistory, RatingPoint, Version};
 pub use rating::{Leaderboard, PlayerRating, PlayerRatings, Rating, RatingChange, Recount};
+pub use roster::{GradeSheet, ListedPlayer, NewGradeSheet, PlayerList, ResultTable, RosterChange, RosterReport};

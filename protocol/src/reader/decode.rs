@@ -11,8 +11,7 @@ const MAX_MESSAGE_CHARS: usize = 400;
 pub(super) fn decode(line: u64, text: &[u8]) -> Result<Record, ReadError> {
     let record: Record = serde_json::from_slice(text).map_err(|error| diagnose(line, text, &error))?;
     if record.summary.format > Summary::SETUP_FORMAT {
-        let message = BadRecord::NewerFormat(record.summary.format).to_string();
-        return Err(ReadError { line, id: Some(record.summary.id), message });
+        return Err(ReadError::in_record(line, &record, BadRecord::NewerFormat(record.summary.format)));
     }
     Ok(record)
 }

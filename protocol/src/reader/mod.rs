@@ -7,6 +7,8 @@ mod scanner;
 use std::fmt;
 use std::io::Read;
 
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
 use crate::Record;
@@ -43,15 +45,23 @@ pub struct RecordReader<R> {
 }
 
 /// Why a part of a file is not a record. Its text is safe to print.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, thiserror::Error)]
 #[non_exhaustive]
 pub struct ReadError {
     /// Counts from 1.
     pub line: u64,
     /// The match, if that much could be read.
+    #[serde(rename = "match")]
     pub id: Option<Uuid>,
     /// What is wrong.
     pub message: String,
+}
+
+impl ReadError {
+    /// A fault in the record that begins on `line`, found after it was read.
+    pub fn in_record(line: u64, record: &Record, fault: impl ToString) -> ReadError {
+        ReadError { line, id: Some(record.summary.id), message: fault.to_string() }
+    }
 }
 
 impl fmt::Display for ReadError {

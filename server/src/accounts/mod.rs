@@ -20,7 +20,7 @@ use crate::registry::Registry;
 use crate::store::{PlayerRow, Store};
 use guesses::Guesses;
 
-const MAX_DEVICES: usize = 50;
+pub(crate) const MAX_DEVICES: usize = 50;
 
 pub(crate) struct Accounts {
     store: Store,

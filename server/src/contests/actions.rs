@@ -66,6 +66,13 @@ impl Contests {
             let is_repeat = matches!(request, Request::Host(ContestAction::End));
             return if is_repeat { Ok(()) } else { Err(Code::WrongStage.because("the contest has ended")) };
         }
+        if let Request::Enter(player) = request
+            && contest.info.roster_only
+            && !self.store.is_on_roster(player).await?
+        {
+            let why = "this contest is only for those on the roster; use the link or the token that the host gave you";
+            return Err(Code::NotAPlayer.because(why));
+        }
         match request {
             Request::Enter(player) => self.enter(&contest, BySide::from_fn(|_| player)).await,
             Request::Withdraw(player) => {

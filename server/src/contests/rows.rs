@@ -26,6 +26,7 @@ pub(super) fn info(row: ContestRow) -> ContestInfo {
     info.stage = row.stage;
     info.format = row.format;
     info.scoring = row.scoring;
+    info.roster_only = row.roster_only;
     info.rules = row.rules;
     info.preset = Preset::of(&row.rules).map(|preset| preset.name.clone());
     info.clock = row.clock;
@@ -69,6 +70,7 @@ pub(super) fn new_row(id: Uuid, new: &NewContest, now: Timestamp) -> ContestRow 
         stage: ContestStage::Open,
         format: new.format,
         scoring: Scoring::Nearness,
+        roster_only: new.roster_only,
         rules: new.rules.unwrap_or_default(),
         clock: new.clock.unwrap_or_default(),
         rounds: new.rounds,

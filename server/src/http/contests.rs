@@ -19,7 +19,7 @@ use crate::archive::Archive;
 use crate::contests::{self, Contests, Request, View};
 use crate::fair::Owner;
 
-const CSV: &str = "text/csv; charset=utf-8";
+pub(super) const CSV: &str = "text/csv; charset=utf-8";
 
 pub(super) fn routes(api: &mut Routes) {
     api.add(Route::get("/contests", "The contests").answers::<api::Contests>(), list);
@@ -40,7 +40,7 @@ pub(super) fn routes(api: &mut Routes) {
 struct ContestId(Uuid);
 
 /// The contest that the path names, as anyone may see it.
-struct Shown(Arc<View>);
+pub(super) struct Shown(pub(super) Arc<View>);
 
 /// The id of the player who asks to enter or withdraw.
 struct Entrant(Uuid);

@@ -4,7 +4,8 @@ use std::net::{IpAddr, SocketAddr};
 use std::time::Duration;
 
 use angel_protocol::{Code, Player, request};
-use axum::extract::{FromRequest, FromRequestParts, Path, Request};
+use axum::body::Bytes;
+use axum::extract::{DefaultBodyLimit, FromRequest, FromRequestParts, Path, Request};
 use axum::http::header::AUTHORIZATION;
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, StatusCode, Uri};
@@ -19,12 +20,16 @@ use crate::limits::address_key;
 use crate::matches;
 
 const BODY_TIMEOUT: Duration = Duration::from_secs(15);
+const FILE_TIMEOUT: Duration = Duration::from_secs(300);
 
 /// The query string. A parameter that is left empty counts as absent, as forms send them.
 pub(super) struct Query<T>(pub(super) T);
 
 /// A JSON body.
 pub(super) struct Body<T>(pub(super) T);
+
+/// A body of up to so many MiB, as it is. Only the host's routes may take one, since it is all held in memory.
+pub(super) struct File<const MAX_MIB: usize>(pub(super) Vec<u8>);
 
 /// The one parameter in the path.
 pub(super) struct Segment(pub(super) String);
@@ -56,13 +61,34 @@ impl<T: DeserializeOwned> FromRequest<Services> for Body<T> {
     type Rejection = Failure;
 
     async fn from_request(request: Request, services: &Services) -> Answer<Self> {
-        let refuse = |why: String, status| Failure::from(Code::BadMessage.because(why)).with_status(status);
         let text = tokio::time::timeout(BODY_TIMEOUT, String::from_request(request, services))
             .await
-            .map_err(|_| refuse("the body took too long to arrive".into(), StatusCode::REQUEST_TIMEOUT))?
-            .map_err(|rejection| refuse(rejection.body_text(), rejection.status()))?;
+            .map_err(|_| too_slow())?
+            .map_err(|rejection| bad_body(rejection.body_text(), rejection.status()))?;
         Ok(Body(request::parse(text.trim_start_matches('\u{feff}'))?))
     }
+}
+
+impl<const MAX_MIB: usize> FromRequest<Services> for File<MAX_MIB> {
+    type Rejection = Failure;
+
+    async fn from_request(mut request: Request, services: &Services) -> Answer<Self> {
+        DefaultBodyLimit::max(MAX_MIB << 20).apply(&mut request);
+        let body = tokio::time::timeout(FILE_TIMEOUT, Bytes::from_request(request, services)).await;
+        let bytes = body.map_err(|_| too_slow())?.map_err(|rejection| match rejection.status() {
+            status @ StatusCode::PAYLOAD_TOO_LARGE => bad_body(format!("the file is over {MAX_MIB} MiB"), status),
+            status => bad_body(rejection.body_text(), status),
+        })?;
+        Ok(File(bytes.into()))
+    }
+}
+
+fn too_slow() -> Failure {
+    bad_body("the body took too long to arrive".into(), StatusCode::REQUEST_TIMEOUT)
+}
+
+fn bad_body(why: String, status: StatusCode) -> Failure {
+    Failure::from(Code::BadMessage.because(why)).with_status(status)
 }
 
 impl FromRequestParts<Services> for Segment {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use angel_protocol::api::{Account, Deleted, NodeInfo, Overview, PlayerAction, Pruned};
+use angel_protocol::api::{Account, Deleted, Imported, NodeInfo, Overview, PlayerAction, Pruned};
 use angel_protocol::{Action, Code, Status, Summary};
 use axum::Json;
 use axum::extract::{FromRef, State};
@@ -12,19 +12,22 @@ use schemars::JsonSchema;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
-use super::extract::{Body, MatchId, Segment};
+use super::extract::{Body, File, MatchId, Segment};
 use super::filter::Filter;
 use super::{Answer, Route, Routes, Services};
 use crate::access::Access;
 use crate::cluster::Node;
 use crate::fair::Owner;
+use crate::import::import_upload;
 use crate::matches::Matches;
 use crate::players::Players;
+use crate::pool::Pools;
 use crate::prune;
 use crate::registry::Registry;
 use crate::store::{Direction, Search, Store};
 
 const LISTED: u32 = 200;
+const MAX_IMPORT_MIB: usize = 64;
 
 pub(super) fn routes(api: &mut Routes) {
     api.add(Route::get("/host/overview", "Live matches, connections and storage").answers::<Overview>(), overview);
@@ -34,6 +37,8 @@ pub(super) fn routes(api: &mut Routes) {
     api.add(deletion.answers::<Deleted>(), delete);
     let pruning = Route::new(Method::POST, "/host/prune", "Delete the ended matches that fit a filter, or count them");
     api.add(pruning.body::<Prune>().answers::<Pruned>(), prune);
+    let records = Route::new(Method::POST, "/host/import", "Verify a file of records, and store the good ones");
+    api.add(records.takes("application/x-ndjson").answers::<Imported>(), import);
     let players = Route::new(Method::POST, "/host/players/{name_or_id}", "Reissue a token, rename, ban or erase");
     api.add(players.body::<PlayerAction>().answers::<Account>(), administer);
     let join_code = Route::new(Method::PUT, "/host/join-code", "Close the server with a code, or open it");
@@ -149,6 +154,16 @@ async fn prune(
         registry.note_deletion();
     }
     Ok(Json(pruned))
+}
+
+async fn import(
+    State(store): State<Store>,
+    State(pools): State<Arc<Pools>>,
+    File(file): File<MAX_IMPORT_MIB>,
+) -> Answer<Json<Imported>> {
+    let imported = import_upload(&store, &pools.readers, file).await?;
+    tracing::info!(added = imported.added, refused = imported.refused, "the host imported records");
+    Ok(Json(imported))
 }
 
 async fn administer(

@@ -20,6 +20,7 @@ mod puzzles;
 mod ratings;
 mod records;
 mod review;
+mod roster;
 mod routes;
 mod saved_studies;
 mod schema;
@@ -57,6 +58,7 @@ pub(crate) fn router(services: Services) -> Router {
     contests::routes(&mut api);
     ratings::routes(&mut api);
     host::routes(&mut api);
+    roster::routes(&mut api);
     api.finish()
         .merge(pages::router())
         .route("/static/{*path}", get(assets::file))

@@ -80,7 +80,7 @@ async fn embed_page() -> Response {
     (Extension(Frameable), [(CACHE_CONTROL, "no-cache")], Html(html)).into_response()
 }
 
-fn origin(config: &Config, headers: &HeaderMap) -> Option<String> {
+pub(super) fn origin(config: &Config, headers: &HeaderMap) -> Option<String> {
     if config.public_url.is_some() {
         return config.public_url.clone();
     }

@@ -26,6 +26,7 @@ pub(super) struct Route {
     summary: &'static str,
     queries: Vec<Describe>,
     body: Option<Describe>,
+    file: Option<&'static str>,
     answer: Option<Describe>,
     media: &'static [&'static str],
     open_to_all: bool,
@@ -33,7 +34,17 @@ pub(super) struct Route {
 
 impl Route {
     pub(super) fn new(method: Method, path: &'static str, summary: &'static str) -> Route {
-        Route { method, path, summary, queries: Vec::new(), body: None, answer: None, media: &[], open_to_all: false }
+        Route {
+            method,
+            path,
+            summary,
+            queries: Vec::new(),
+            body: None,
+            file: None,
+            answer: None,
+            media: &[],
+            open_to_all: false,
+        }
     }
 
     pub(super) fn get(path: &'static str, summary: &'static str) -> Route {
@@ -48,6 +59,11 @@ impl Route {
 
     pub(super) fn body<T: JsonSchema>(self) -> Route {
         Route { body: Some(SchemaGenerator::subschema_for::<T>), ..self }
+    }
+
+    /// Its body is a file of this media type.
+    pub(super) fn takes(self, media: &'static str) -> Route {
+        Route { file: Some(media), ..self }
     }
 
     /// It answers with JSON.
@@ -102,6 +118,9 @@ impl Route {
         });
         if let Some(describe) = self.body {
             operation["requestBody"] = json!({ "required": true, "content": as_json(describe(schemas)) });
+        }
+        if let Some(media) = self.file {
+            operation["requestBody"] = json!({ "required": true, "content": { media: {} } });
         }
         if self.is_hosts() {
             operation["security"] = json!([{ "host": [] }]);

@@ -17,6 +17,7 @@ use crate::metrics::Metrics;
 use crate::players::Players;
 use crate::pool::Pools;
 use crate::registry::Registry;
+use crate::roster::Roster;
 use crate::socket::Sockets;
 use crate::store::Store;
 use crate::tasks::Tasks;
@@ -50,6 +51,7 @@ services! {
     players: Arc<Players>,
     pools: Arc<Pools>,
     registry: Arc<Registry>,
+    roster: Arc<Roster>,
     sockets: Arc<Sockets>,
     store: Store,
     tasks: Tasks,

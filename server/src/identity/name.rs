@@ -6,6 +6,7 @@ use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
 const MAX_LETTERS: usize = 32;
+const PUNCTUATION: &str = "_-. ";
 /// Enough for any script's marks, and too few for a tower of them.
 const MAX_MARKS_IN_A_ROW: usize = 4;
 
@@ -27,7 +28,7 @@ pub(crate) fn checked_name(text: &str) -> Result<&str, Refusal> {
         }
         if symbol.is_alphanumeric() {
             marks_allowed = MAX_MARKS_IN_A_ROW;
-        } else if matches!(symbol, '_' | '-' | '.' | ' ') {
+        } else if PUNCTUATION.contains(symbol) {
             marks_allowed = 0;
         } else {
             return Err(not_allowed(symbol));
@@ -56,6 +57,25 @@ fn is_invisible(symbol: char) -> bool {
 /// Equal for names that count as the same.
 pub(crate) fn name_key(name: &str) -> String {
     caseless::default_case_fold_str(&name.trim().nfkc().collect::<String>()).nfkc().collect()
+}
+
+/// A person's name without what a player's cannot have. There is none if no letter is left.
+pub(crate) fn nearest_name(text: &str) -> Option<String> {
+    let is_kept = |&symbol: &char| {
+        let is_allowed = symbol.is_alphanumeric() || is_combining_mark(symbol) || PUNCTUATION.contains(symbol);
+        is_allowed && !is_invisible(symbol)
+    };
+    let words = text.split(|symbol: char| symbol.is_whitespace() || symbol == ',');
+    let words: Vec<String> =
+        words.map(|word| word.nfc().filter(is_kept).collect()).filter(|word: &String| !word.is_empty()).collect();
+    let name = format!("{:.MAX_LETTERS$}", words.join(" "));
+    checked_name(&name).ok().filter(|name| name.contains(char::is_alphabetic)).map(String::from)
+}
+
+/// A valid name with a number after it, cut short if need be.
+pub(crate) fn numbered_name(name: &str, number: u32) -> String {
+    let room = MAX_LETTERS - format!(" {number}").len();
+    format!("{} {number}", format!("{name:.room$}").trim_end())
 }
 
 /// A name that is most likely free.
@@ -89,6 +109,14 @@ mod tests {
         {
             assert_eq!(checked_name(name).map_err(|refusal| refusal.code), Err(Code::BadName), "{name:?}");
         }
+    }
+
+    #[test]
+    fn a_persons_name_is_cut_down_to_a_players() {
+        assert_eq!(nearest_name("O'Brien,  Zoe\u{308} (she)").as_deref(), Some("OBrien Zoë she"));
+        assert_eq!(nearest_name("1234567"), None);
+        let long = nearest_name(&"abc ".repeat(20)).unwrap();
+        assert_eq!(checked_name(&numbered_name(&long, 100)), Ok("abc abc abc abc abc abc abc 100"));
     }
 
     #[test]

@@ -11,7 +11,7 @@ use super::{Result, Store};
 const LISTED: u32 = 200;
 const SELECT: &str = "
     SELECT id, name, stage, format, scoring, rules, clock, rounds, opening, wait_ms, seed, created_at,
-           (SELECT count(*) FROM entrants WHERE contest = c.id) AS entered
+           roster_only, (SELECT count(*) FROM entrants WHERE contest = c.id) AS entered
     FROM contests c";
 
 /// All the rows of one contest, as they were at one moment.
@@ -31,6 +31,7 @@ pub(crate) struct ContestRow {
     pub(crate) stage: ContestStage,
     pub(crate) format: ContestFormat,
     pub(crate) scoring: Scoring,
+    pub(crate) roster_only: bool,
     pub(crate) rules: Rules,
     pub(crate) clock: Clock,
     pub(crate) rounds: Option<u32>,
@@ -96,8 +97,8 @@ impl Store {
     pub(crate) async fn add_contest(&self, contest: &ContestRow) -> Result<()> {
         let insert = Sql::new(
             "INSERT INTO contests (id, name, stage, format, rules, clock, rounds, opening, wait_ms, seed, created_at,
-                                   scoring, number)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12,
+                                   scoring, roster_only, number)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13,
                      (SELECT coalesce(max(number), 0) + 1 FROM contests))",
         )
         .bind(contest.id)
@@ -111,7 +112,8 @@ impl Store {
         .bind(contest.wait_ms)
         .bind(contest.seed)
         .bind(contest.created_at)
-        .bind(contest.scoring.to_string());
+        .bind(contest.scoring.to_string())
+        .bind(contest.roster_only);
         self.execute(insert).await?;
         Ok(())
     }
@@ -231,6 +233,7 @@ impl ContestRow {
             stage: row.word("stage")?,
             format: row.word("format")?,
             scoring: row.word("scoring")?,
+            roster_only: row.get("roster_only")?,
             rules: row.json("rules")?,
             clock: row.json("clock")?,
             rounds: row.optional("rounds")?,

@@ -15,6 +15,7 @@ const TABLES: &[&str] = &[
     "settings",
     "players",
     "devices",
+    "roster",
     "matches",
     "studies",
     "remarks",

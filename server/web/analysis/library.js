@@ -2,6 +2,7 @@
 
 import { call } from "../lib/api.js";
 import { field, fill, h, options } from "../lib/dom.js";
+import { saveFile } from "../lib/files.js";
 import { publicLink } from "../lib/links.js";
 import { newKey, socket } from "../lib/socket.js";
 import { recall } from "../lib/storage.js";
@@ -72,10 +73,8 @@ export function share(study) {
 /** @param {Study} study */
 function download(study) {
   const title = study.title || "Study";
-  const file = new Blob([`${JSON.stringify({ ...study.toDocument(), title })}\n`], { type: "application/json" });
-  const href = URL.createObjectURL(file);
-  h("a", { href, download: `${title.replace(/[^\p{L}\p{N}]+/gu, "-")}.json` }).click();
-  URL.revokeObjectURL(href);
+  const text = `${JSON.stringify({ ...study.toDocument(), title })}\n`;
+  saveFile(`${title.replace(/[^\p{L}\p{N}]+/gu, "-")}.json`, "application/json", text);
   if (!study.saved) study.keptVersion = study.version;
 }
 

@@ -57,6 +57,7 @@ export async function openNewContest() {
   const rounds = h("input", { type: "number", min: 1, max: 15, placeholder: "as needed" });
   const opening = h("input", { type: "number", min: 0, max: 100, value: 0, required: true });
   const wait = h("input", { type: "number", min: 1, max: 604_800, value: 60, required: true });
+  const rosterOnly = h("input", { type: "checkbox" });
   const fields = [field("Opening, plies", opening), field("Forfeit after, seconds", wait), field("Rounds", rounds)];
 
   function draw() {
@@ -71,6 +72,7 @@ export async function openNewContest() {
       rules: game.read(),
       clock: clock.read(),
       rounds: (!rounds.disabled && rounds.valueAsNumber) || null,
+      roster_only: rosterOnly.checked,
       opening: opening.valueAsNumber,
       wait_ms: wait.valueAsNumber * 1000,
     });
@@ -81,5 +83,6 @@ export async function openNewContest() {
   draw();
   const system = h("div", { class: "stack tight" }, format.element, hint);
   const body = [field("Name", name), system, game.element, clock.element, h("div", { class: "fields" }, fields)];
+  body.push(h("label", { class: "check" }, rosterOnly, "Only for those on the roster"));
   openDialog({ title: "New contest", body, action: "Create", submit });
 }

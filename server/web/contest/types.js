@@ -15,6 +15,7 @@
  * @property {number | null} rounds
  * @property {number} opening
  * @property {number} wait_ms
+ * @property {boolean} [roster_only]
  * @property {number} entered
  * @property {string} created_at
  */

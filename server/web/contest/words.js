@@ -9,7 +9,7 @@ import { capital, clockText, count, gameName } from "../lib/words.js";
 export function termsText(contest) {
   const { format, rounds, clock } = contest;
   const system = format === "swiss" ? `Swiss${rounds ? `, ${count(rounds, "round")}` : ""}` : "Round robin";
-  return `${system} · ${gameName(contest)} · ${clockText(clock)}`;
+  return `${system} · ${gameName(contest)} · ${clockText(clock)}${contest.roster_only ? " · Roster only" : ""}`;
 }
 
 /** @param {ContestInfo} contest */

@@ -1,4 +1,4 @@
-// Deleting matches: one by its link, or old ones by a filter. Nothing goes until the host has seen what would.
+// Importing matches, and deleting them: one by its link, or old ones by a filter, once the host has seen what would go.
 
 import { field, h, options } from "../lib/dom.js";
 import { count } from "../lib/words.js";
@@ -9,6 +9,17 @@ import { hostForm } from "./form.js";
 
 const MATCH_ID = /[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}/i;
 const FOR_GOOD = "This cannot be undone. Ratings stay as they are until they are recomputed.";
+
+/** @param {() => Promise<void>} refresh */
+export function importForm(refresh) {
+  const file = h("input", { type: "file", required: true });
+  return hostForm("Import matches", [field("File of records", file)], "Import", async () => {
+    const { added, known, refused, faults } = await asHost("POST", "import", file.files?.[0]);
+    notify("host", `${count(added, "match", "matches")} imported, ${known} already there, ${refused} refused.`);
+    await refresh();
+    if (refused > 0) throw new Error(`The first fault is in line ${faults[0].line}: ${faults[0].message}`);
+  });
+}
 
 /** @param {() => Promise<void>} refresh */
 export function deleteForm(refresh) {

@@ -20,17 +20,23 @@ const ACTIONS = {
   unban: ["Lift the ban", "The player's token works again."],
   erase: [
     "Erase the name",
-    "A made-up name replaces it in all history. The matches stay, and studies are deleted. This cannot be undone.",
+    "A made-up name replaces it in all history. The matches stay. Studies and the row of the roster are deleted. This cannot be undone.",
   ],
 };
 
 export function playersForm() {
   const name = h("input", { required: true, autocapitalize: "off", spellcheck: "false" });
   const action = h("select", {}, options(Object.entries(ACTIONS).map(([value, [text]]) => [value, text])));
-  return hostForm("Players", [field("Name or id", name), field("Action", action)], "Continue…", async () => {
+  const element = hostForm("Manage a player", [field("Name or id", name), field("Action", action)], "Continue…", async () => {
     const { player } = await get(`players/${encodeURIComponent(name.value.trim())}`);
     confirm(player, action.value);
   });
+  /** @param {Player} player */
+  function choose(player) {
+    name.value = player.name;
+    action.focus();
+  }
+  return { element, choose };
 }
 
 /**

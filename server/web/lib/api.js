@@ -118,7 +118,7 @@ export function apiUrl(route, query = {}) {
 }
 
 /**
- * Any request. It throws a Refusal.
+ * Any request. Its body is sent as JSON, unless it is a file. It throws a Refusal.
  * @param {string} method
  * @param {string} route
  * @param {{ query?: Query, body?: unknown, token?: string | null, patienceMs?: number, signal?: AbortSignal }} parts
@@ -128,9 +128,10 @@ export async function call(method, route, parts = {}) {
   const { query, body, token, patienceMs } = parts;
   const code = recall("join");
   const headers = new Headers(token ? { authorization: `Bearer ${token}` } : {});
-  if (body !== undefined) headers.set("content-type", "application/json");
+  const isFile = body instanceof Blob;
+  if (body !== undefined && !isFile) headers.set("content-type", "application/json");
   const signal = patienceMs ? AbortSignal.timeout(patienceMs) : parts.signal;
-  const request = { method, headers, body: JSON.stringify(body), signal };
+  const request = { method, headers, body: isFile ? body : JSON.stringify(body), signal };
   const response = await fetch(apiUrl(route, query), request).catch(() => null);
   const answer = await response?.json().catch(() => undefined);
   if (response?.ok && answer !== undefined) return answer;

@@ -6,6 +6,7 @@ import { fitToScreen, projectorButton } from "../contest/projector.js";
 import { crosstable, entrantLabel, legend } from "../contest/table.js";
 import { progressText, stageTag, termsText } from "../contest/words.js";
 import { isHost } from "../host/desk.js";
+import { saveGrades } from "../host/roster.js";
 import { apiUrl, get, onJoinCode } from "../lib/api.js";
 import { fill, h, update } from "../lib/dom.js";
 import { publicLink } from "../lib/links.js";
@@ -142,6 +143,7 @@ function about({ id, rules, scoring, opening, wait_ms }) {
         file("Standings", apiUrl(`contests/${id}/standings.csv`)),
         file("Pairings", apiUrl(`contests/${id}/pairings.csv`)),
         file("Matches", apiUrl("export", { contest: id, format: "csv" })),
+        isHost() && actionButton("Grade sheet", () => saveGrades([id])),
       ),
     ),
   );

@@ -3,9 +3,10 @@
 import { contestList, openNewContest } from "../contest/list.js";
 import { asHost, isHost, signIn, signOut } from "../host/desk.js";
 import { hostForm } from "../host/form.js";
-import { deleteForm, pruneForm } from "../host/history.js";
+import { deleteForm, importForm, pruneForm } from "../host/history.js";
 import { hostedMatch } from "../host/matches.js";
 import { nodeList } from "../host/nodes.js";
+import { playerList } from "../host/player-list.js";
 import { playersForm } from "../host/players.js";
 import { server, useJoinCode } from "../lib/api.js";
 import { field, fill, h, update } from "../lib/dom.js";
@@ -38,6 +39,7 @@ export default async function hostPage(main) {
   const tiles = h("dl", { class: "tiles" });
   const matches = h("ul", { class: "list", "aria-label": "Unfinished matches" });
   const nodes = nodeList();
+  const manage = playersForm();
   const access = accessForm(() => refresh());
 
   /** @param {Overview} overview */
@@ -66,13 +68,14 @@ export default async function hostPage(main) {
     access.draw(overview.join_code);
   }
 
-  const [refresh, contests] = await Promise.all([
+  const [refresh, contests, players] = await Promise.all([
     poll(
       () => asHost("GET", "overview"),
       draw,
       () => 2000,
     ),
     contestList(({ stage }) => stage !== "ended", "No contest is open or running."),
+    playerList(manage.choose),
   ]);
   fill(
     main,
@@ -94,8 +97,9 @@ export default async function hostPage(main) {
       ),
       nodes.element,
       h("section", { class: "stack tight" }, h("h2", {}, "Matches"), matches),
+      players,
     ),
-    h("div", { class: "stack" }, playersForm(), access.element, ratingsForm(), deleteForm(refresh), pruneForm(refresh)),
+    h("div", { class: "stack" }, manage.element, access.element, ratingsForm(), importForm(refresh), deleteForm(refresh), pruneForm(refresh)),
   );
 }
 

@@ -3,6 +3,7 @@
 import { boardPath, positionQuery } from "../analysis/address.js";
 import { get } from "../lib/api.js";
 import { h, update } from "../lib/dom.js";
+import { saveFile } from "../lib/files.js";
 import { matchPath } from "../lib/links.js";
 import { count, rulesText } from "../lib/words.js";
 import { actionButton } from "../ui/notices.js";
@@ -83,8 +84,7 @@ function links({ id, rules, setup, moves }) {
   async function saveProof() {
     const { proof } = await get("solution", { ...positionQuery({ rules, setup }, moves), proof: "true" });
     if (!proof) throw new Error("The server found no proof in the time that it has.");
-    const href = URL.createObjectURL(new Blob([JSON.stringify(proof)], { type: "application/json" }));
-    h("a", { href, download: `puzzle-${id}.json` }).click();
+    saveFile(`puzzle-${id}.json`, "application/json", JSON.stringify(proof));
   }
   return [
     h("a", { class: "button", href: boardPath({ rules, setup }, moves) }, "Explore on the board"),

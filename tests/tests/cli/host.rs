@@ -1,17 +1,14 @@
 //! `angel host`.
 
-use angel_tests::{Server, User};
+use angel_tests::{Server, User, json_lines};
+use serde_json::json;
 
-fn host(server: &Server) -> User {
-    let mut host = User::of(server);
-    host.env.push(("ANGEL_HOST_TOKEN", server.host_token()));
-    host
-}
+use crate::SHORT;
 
 #[tokio::test]
 async fn the_host_steers_a_match_and_its_replay_says_so() {
     let server = Server::start();
-    let (host, user) = (host(&server), User::of(&server));
+    let (host, user) = (User::host_of(&server), User::of(&server));
     let player = user.start("play --house random-angel");
     let id = player.says("match ").replace(':', "");
     user.start(&format!("host pause {id}")).fails_with("set ANGEL_HOST_TOKEN");
@@ -32,7 +29,7 @@ async fn the_host_steers_a_match_and_its_replay_says_so() {
 #[tokio::test]
 async fn the_host_looks_after_players_and_the_door() {
     let server = Server::start();
-    let (host, mut newcomer) = (host(&server), User::of(&server));
+    let (host, mut newcomer) = (User::host_of(&server), User::of(&server));
     let play = |user: &User, flags: &str| user.start(&format!("play --house random-devil {flags}"));
     play(&User::of(&server), "--name ada").types("resign\n").succeeds();
     newcomer.env.push(("ANGEL_TOKEN", host.start("host reissue ada").succeeds()));
@@ -54,4 +51,29 @@ async fn the_host_looks_after_players_and_the_door() {
     host.start("host open").succeeds();
     host.start("host erase eve").succeeds();
     assert!(!newcomer.start("list").succeeds().contains("eve"));
+}
+
+#[tokio::test]
+async fn the_host_imports_records_while_a_match_goes_on() {
+    let server = Server::start();
+    let (host, user) = (User::host_of(&server), User::of(&server));
+    let player = user.start("play --house random-angel");
+    player.says("match ");
+    host.start_with("arena --angel random-angel --devil random-devil --games 120 -o games.jsonl --rules", &[SHORT])
+        .succeeds();
+    let mut records = json_lines(&host.read("games.jsonl"));
+    records[110]["moves"][1] = json!([9, 9]);
+    let lines: String = records.iter().map(|record| format!("{record}\r\n")).collect();
+    host.write("games.jsonl", format!("\u{feff}\r\nnot a record\r\n{lines}"));
+
+    let illegal = format!("games.jsonl, line 113, match {}: ply 1 is illegal", records[110]["match"].as_str().unwrap());
+    let import = host.start("host import games.jsonl").fails_with(&illegal);
+    assert!(import.err().contains("games.jsonl, line 2: "));
+    assert_eq!(import.out(), "119 imported, 0 already there, 2 refused\n");
+    let again = host.start("host import games.jsonl").fails_with("not every record");
+    assert_eq!(again.out(), "0 imported, 119 already there, 2 refused\n");
+
+    let last = server.json(&format!("/api/v1/matches/{}", records[119]["match"].as_str().unwrap())).await;
+    assert_eq!((&last["imported"], &last["moves"]), (&json!(true), &records[119]["moves"]));
+    player.types("5 5\n").says("1. angel");
 }

@@ -5,6 +5,7 @@ mod hosting;
 mod play;
 mod ratings;
 mod results;
+mod roster;
 
 use std::time::{Duration, Instant};
 

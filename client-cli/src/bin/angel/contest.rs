@@ -14,7 +14,7 @@ use anyhow::{Context, Result, bail};
 use crate::options::{self, RulesFlags};
 use crate::output::Output;
 use crate::remote::Remote;
-use crate::{host, text};
+use crate::{host, roster, text};
 
 const POLL: Duration = Duration::from_millis(500);
 
@@ -50,13 +50,16 @@ enum Command {
         #[arg(long, value_name = "NAME")]
         player: Option<String>,
     },
-    /// Download the standings as CSV
+    /// Download the standings as CSV; the host's have the roster's columns too
     Export {
         #[command(flatten)]
         of: OfContest,
         /// A row for each pairing instead
         #[arg(long)]
         pairings: bool,
+        /// As the host, leave out the roster's columns
+        #[arg(long)]
+        public: bool,
         /// Write to this file [default: standard output]
         #[arg(long, short, value_name = "FILE")]
         output: Option<PathBuf>,
@@ -116,11 +119,14 @@ struct Enter {
     #[command(flatten)]
     of: OfContest,
     /// If --name is new to the server, say that it is a program's
-    #[arg(long, conflicts_with_all = ["player", "house"])]
+    #[arg(long, conflicts_with_all = ["player", "house", "roster"])]
     bot: bool,
     /// As the host, enter this player, by name or id; may be repeated
     #[arg(long, value_name = "NAME")]
     player: Vec<String>,
+    /// As the host, enter everyone on the roster
+    #[arg(long)]
+    roster: bool,
     /// As the host, enter two house bots as one yardstick
     #[arg(long, num_args = 2, value_names = ["ANGEL", "DEVIL"], value_parser = options::strategy)]
     house: Vec<&'static Bot>,
@@ -135,6 +141,9 @@ struct Create {
     /// Time for each ply (30s), or in all plus an increment (5m+2s) [default: 5m]
     #[arg(long, value_parser = options::clock)]
     clock: Option<Clock>,
+    /// Let only those on the roster enter themselves
+    #[arg(long)]
+    roster: bool,
     /// Pair by the Swiss system, and not everyone with everyone
     #[arg(long)]
     swiss: bool,
@@ -156,7 +165,9 @@ impl Contest {
     pub(crate) async fn run(self, mut remote: Remote) -> Result<()> {
         let contest = match self.command {
             Command::List => return list(&remote, self.json).await,
-            Command::Export { of, pairings, output } => return export(&mut remote, of, pairings, output).await,
+            Command::Export { of, pairings, public, output } => {
+                return export(&mut remote, of, pairings, public, output).await;
+            }
             Command::Create(create) => return create.run(&remote, self.json).await,
             Command::Show { of, wait } => {
                 let http = Http::new(remote.follow(&of.link)?)?;
@@ -228,6 +239,10 @@ impl OfContest {
 impl Enter {
     async fn run(self, remote: &mut Remote) -> Result<api::Contest> {
         let mut actions = Vec::new();
+        if self.roster {
+            let ids = roster::eligible(&host::http(remote)?).await?;
+            actions.extend(ids.into_iter().map(|player| ContestAction::Enter { player }));
+        }
         for player in &self.player {
             actions.push(ContestAction::Enter { player: player.clone() });
         }
@@ -297,6 +312,7 @@ impl Create {
         new.clock = self.clock;
         new.format = if self.swiss { ContestFormat::Swiss } else { ContestFormat::RoundRobin };
         new.rounds = self.rounds;
+        new.roster_only = self.roster;
         new.opening = self.opening;
         new.seed = self.seed;
         new.wait_ms = self.wait.map(|wait| wait.as_millis() as u32);
@@ -336,10 +352,18 @@ async fn list(remote: &Remote, json: bool) -> Result<()> {
     Ok(())
 }
 
-async fn export(remote: &mut Remote, of: OfContest, pairings: bool, path: Option<PathBuf>) -> Result<()> {
+async fn export(remote: &mut Remote, of: OfContest, pairings: bool, public: bool, path: Option<PathBuf>) -> Result<()> {
     let file = if pairings { "pairings.csv" } else { "standings.csv" };
-    let http = Http::new(remote.follow(&of.link)?)?;
-    let mut download = http.download(&["contests", &of.link.id.to_string(), file], &[]).await?;
+    let hosts = match host::http(remote) {
+        Ok(http) if !pairings && !public => roster::standings(&http, &of.link).await?,
+        _ => None,
+    };
+    let mut download = match hosts {
+        Some(download) => download,
+        None => {
+            Http::new(remote.follow(&of.link)?)?.download(&["contests", &of.link.id.to_string(), file], &[]).await?
+        }
+    };
     let mut output = Output::create(path.as_deref())?;
     while let Some(chunk) = download.chunk().await? {
         output.write(&chunk)?;

@@ -10,7 +10,7 @@ use indicatif::HumanBytes;
 use serde_json::{Map, Value, json};
 
 use crate::remote::Remote;
-use crate::{history, options, text};
+use crate::{history, import, options, roster, text};
 
 #[derive(clap::Args)]
 #[command(after_help = "The host's token is read from ANGEL_HOST_TOKEN; `angel-server host-token` prints it.")]
@@ -61,6 +61,14 @@ enum Control {
         #[command(flatten)]
         filters: Box<history::Filters>,
     },
+    /// Verify records and load them, while play goes on
+    Import(import::Import),
+    /// Add and correct people from a CSV file, and get a sheet with their tokens
+    Roster(roster::Upload),
+    /// List or search the players, with their rows of the roster
+    Players(roster::Search),
+    /// Write the roster as CSV, with each person's results beside it
+    Grades(roster::Grades),
     /// Print a new token for a player; the old ones and the password stop working
     Reissue(OfPlayer),
     /// Give a player another name, and lock it
@@ -122,6 +130,10 @@ impl Host {
             Control::Abort(of) => self.act(http, of, Action::Abort).await?,
             Control::Delete(of) => self.delete(http, of).await?,
             Control::Prune { dry_run, filters } => self.prune(http, filters, *dry_run).await?,
+            Control::Import(import) => import.run(http, self.json).await?,
+            Control::Roster(upload) => upload.run(http, remote.address()?, self.json).await?,
+            Control::Players(search) => search.run(http, self.json).await?,
+            Control::Grades(grades) => grades.run(http, self.json).await?,
             Control::Reissue(of) => self.manage(http, of, PlayerAction::Reissue).await?,
             Control::Rename { of, new_name } => {
                 self.manage(http, of, PlayerAction::Rename { name: new_name.clone() }).await?;

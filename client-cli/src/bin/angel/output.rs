@@ -26,6 +26,16 @@ impl Output {
         Output::open(path).with_context(|| format!("cannot write {}", path.display()))
     }
 
+    /// Like [`Output::create`], but only this user can read the file.
+    pub(crate) fn create_private(path: Option<&Path>) -> Result<Output> {
+        let output = Output::create(path)?;
+        #[cfg(unix)]
+        if let Some((draft, _)) = &output.draft {
+            output.check(std::fs::set_permissions(draft, std::os::unix::fs::PermissionsExt::from_mode(0o600)))?;
+        }
+        Ok(output)
+    }
+
     fn open(path: &Path) -> io::Result<Output> {
         // A device or a pipe is written to, never replaced.
         if path.exists() && !path.is_file() {

@@ -168,7 +168,7 @@ impl Iterator for Records {
 pub(crate) struct Input {
     pub(crate) name: String,
     /// A pipe has none.
-    size: Option<u64>,
+    pub(crate) size: Option<u64>,
     pub(crate) bytes: Box<dyn Read>,
 }
 

@@ -1,0 +1,80 @@
+//! Whose a submitted program is, from what its file was called.
+
+use std::collections::{BTreeSet, HashMap};
+
+use super::key::key;
+use crate::store::RosterRow;
+
+/// A shorter number within a name is more likely a version than an id.
+const LEAST_ID_DIGITS: usize = 4;
+/// How many words of a name are looked at.
+const MAX_WORDS: usize = 16;
+
+/// The places in the roster of those who go by each key.
+type Index = HashMap<String, BTreeSet<usize>>;
+
+/// The roster, indexed by all that its people go by.
+pub(crate) struct Directory {
+    pub(super) rows: Vec<RosterRow>,
+    ids: Index,
+    names: Index,
+    players: Index,
+}
+
+impl Directory {
+    pub(crate) fn new(rows: Vec<RosterRow>) -> Directory {
+        let [mut ids, mut names, mut players] = <[Index; 3]>::default();
+        for (place, RosterRow { person, account, .. }) in rows.iter().enumerate() {
+            let add = |index: &mut Index, text: &str| index.entry(key(text)).or_default().insert(place);
+            for id in &person.ids {
+                add(&mut ids, id);
+                if let Some((mailbox, _)) = id.split_once('@') {
+                    add(&mut ids, mailbox);
+                }
+            }
+            add(&mut names, &person.name);
+            add(&mut players, &account.player.name);
+        }
+        players.remove("");
+        Directory { rows, ids, names, players }
+    }
+
+    /// The places of those whom a name such as `s1234567` or `Ada Lovelace_final` could mean. What the host wrote
+    /// comes before players' names, since anyone can rename their player after a classmate.
+    pub(super) fn find(&self, name: &str) -> BTreeSet<usize> {
+        let whole = key(name);
+        let words: Vec<&str> = whole.split(' ').take(MAX_WORDS).collect();
+        let phrases: Vec<String> =
+            (1..=words.len()).flat_map(|length| words.windows(length)).map(|run| run.join(" ")).collect();
+        let within = |index: &Index, is_telling: fn(&str) -> bool| -> BTreeSet<usize> {
+            phrases
+                .iter()
+                .filter(|phrase| is_telling(phrase))
+                .filter_map(|phrase| index.get(phrase))
+                .flatten()
+                .copied()
+                .collect()
+        };
+        let exactly = |index: &Index| index.get(&whole).cloned().unwrap_or_default();
+        let guesses = [
+            exactly(&self.ids),
+            exactly(&self.names),
+            within(&self.ids, |phrase| phrase.chars().filter(char::is_ascii_digit).count() >= LEAST_ID_DIGITS),
+            exactly(&self.players),
+            within(&self.names, |phrase| phrase.contains(' ')),
+        ];
+        guesses.into_iter().find(|places| !places.is_empty()).unwrap_or_default()
+    }
+
+    /// What anyone may see in place of a name that gives away something of the roster.
+    pub(crate) fn public_name(&self, name: &str) -> Option<&str> {
+        let places: Vec<usize> = self.find(name).into_iter().collect();
+        let player = |place: usize| self.rows[place].account.player.name.as_str();
+        match places[..] {
+            [] => None,
+            [place] => Some(player(place)),
+            _ if places.iter().any(|&place| player(place) == name) => None,
+            _ => Some("entrant"),
+        }
+    }
+}
