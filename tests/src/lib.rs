@@ -4,6 +4,7 @@
 
 mod binaries;
 mod cluster;
+pub mod programs;
 mod proxy;
 pub mod schema;
 mod server;

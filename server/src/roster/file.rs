@@ -78,7 +78,7 @@ impl File {
                 return Err(format!("line {line} has no name under {}", quoted(&self.name_columns)));
             }
             if person.name.contains(char::is_control) {
-                return Err(format!("line {line} has a name with a line break or a tab in it"));
+                return Err(format!("line {line} has a name with a control character in it"));
             }
             if has_ids && person.ids.is_empty() {
                 let (name, columns) = (&person.name, quoted(&self.id_columns));
@@ -107,7 +107,7 @@ fn entries(table: &Table, names: &[usize], ids: &[usize]) -> Vec<Entry> {
         let filled = |column: usize| Some(cells[column].clone()).filter(|cell| !cell.is_empty());
         let all_filled = |columns: &[usize]| columns.iter().copied().filter_map(filled).collect::<Vec<_>>();
         let person = Person {
-            name: all_filled(names).join(" "),
+            name: Vec::from_iter(all_filled(names).join(" ").split_whitespace()).join(" "),
             // A dash stands for none.
             ids: all_filled(ids).into_iter().filter(|id| !key(id).is_empty()).collect(),
             cells: own.iter().map(|&column| (table.headings[column].clone(), cells[column].clone())).collect(),

@@ -5,8 +5,9 @@ use unicode_normalization::char::is_combining_mark;
 use crate::identity::name_key;
 
 /// The words and numbers in a text, with a space between each. Case and punctuation are lost, and so are the leading
-/// zeros that a spreadsheet drops.
+/// zeros that a spreadsheet drops from a number, and the `.0` that it may add.
 pub(super) fn key(text: &str) -> String {
+    let text = text.strip_suffix(".0").unwrap_or(text);
     let symbols: Vec<char> = name_key(text).chars().filter(|symbol| !"'’".contains(*symbol)).collect();
     let is_letter = |symbol: &char| symbol.is_alphabetic() || is_combining_mark(*symbol);
     let mut words = Vec::new();

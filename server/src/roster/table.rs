@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use chardetng::EncodingDetector;
 use csv::{ReaderBuilder, StringRecord};
+use unicode_normalization::UnicodeNormalization;
 
 /// A file of one column has no separator, so the one that no value holds comes first.
 const SEPARATORS: [u8; 4] = *b"\t,;|";
@@ -108,7 +109,7 @@ impl Row {
     }
 }
 
-/// The file's text, with `\n` for every line end.
+/// The file's text, with one spelling of each accent, plain spaces, and `\n` for every line end.
 fn decode(file: &[u8]) -> Result<String, String> {
     let mut detector = EncodingDetector::new();
     detector.feed(file, true);
@@ -117,6 +118,7 @@ fn decode(file: &[u8]) -> Result<String, String> {
     if text.contains('\0') {
         return Err("the file is not text; if it is a workbook, save it as CSV".into());
     }
+    let text = String::from_iter(text.nfc()).replace('\u{a0}', " ");
     // DOS programs end a file with Ctrl-Z, and files that were joined have byte order marks within.
     Ok(text.replace("\r\n", "\n").replace('\r', "\n").replace(['\u{1a}', '\u{feff}'], ""))
 }

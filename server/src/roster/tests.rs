@@ -47,7 +47,7 @@ fn a_file_reads_the_same_however_it_was_saved() {
     let tabs = format!("\u{feff}{}", semicolons.replace(';', "\t"));
     let utf16: Vec<u8> = tabs.encode_utf16().flat_map(u16::to_le_bytes).collect();
     let titled = format!("sep=;\r\nAlgorithms, autumn;;\r\n;;\r\n{semicolons};;\r\n\r\n");
-    let padded = semicolons.replace(';', " ; ").replace("\r\n", ";;\r");
+    let padded = semicolons.replace(';', " ; ").replace("\r\n", ";;\r").replace("ë ", "e\u{308}\u{a0}");
     for file in [semicolons.into(), windows_1252, tabs.into_bytes(), utf16, titled.into_bytes(), padded.into_bytes()] {
         assert_eq!(people(&file), expected, "{}", String::from_utf8_lossy(&file));
     }
@@ -91,6 +91,7 @@ fn a_corrected_row_is_the_same_person() {
     let old = "name,id\nAda Lovelce,001\nBob,2\nWei Wang,3\nWei Wang,4\n";
     let new = "Student number,Full name\n4,Wei Wang\n1,Ada Lovelace\n22,BOB\n33,Wei Wang\n5,Cy\n";
     assert_eq!(places(old, new), Ok(vec![Some(3), Some(0), Some(1), Some(2), None]));
+    assert_eq!(places("name,id\nAda,071", "name,id\nCountess,71.0"), Ok(vec![Some(0)]));
     assert_eq!(places("name\nAda\nBob", "name,id\nBob,1\nAda,2"), Ok(vec![Some(1), Some(0)]));
 }
 

@@ -83,6 +83,6 @@ export async function openNewContest() {
   draw();
   const system = h("div", { class: "stack tight" }, format.element, hint);
   const body = [field("Name", name), system, game.element, clock.element, h("div", { class: "fields" }, fields)];
-  body.push(h("label", { class: "check" }, rosterOnly, "Only for those on the roster"));
-  openDialog({ title: "New contest", body, action: "Create", submit });
+  const closed = h("label", { class: "check" }, rosterOnly, "Only for those on the roster");
+  openDialog({ title: "New contest", body: [...body, closed], action: "Create", submit });
 }

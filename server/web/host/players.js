@@ -27,10 +27,15 @@ const ACTIONS = {
 export function playersForm() {
   const name = h("input", { required: true, autocapitalize: "off", spellcheck: "false" });
   const action = h("select", {}, options(Object.entries(ACTIONS).map(([value, [text]]) => [value, text])));
-  const element = hostForm("Manage a player", [field("Name or id", name), field("Action", action)], "Continue…", async () => {
-    const { player } = await get(`players/${encodeURIComponent(name.value.trim())}`);
-    confirm(player, action.value);
-  });
+  const element = hostForm(
+    "Manage a player",
+    [field("Name or id", name), field("Action", action)],
+    "Continue…",
+    async () => {
+      const { player } = await get(`players/${encodeURIComponent(name.value.trim())}`);
+      confirm(player, action.value);
+    },
+  );
   /** @param {Player} player */
   function choose(player) {
     name.value = player.name;

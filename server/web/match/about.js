@@ -54,6 +54,9 @@ export function about(feed, playhead, bots, preset) {
     });
   }
 
+  /** An imported match's contest was held elsewhere, so only its matches are here. @param {string} id */
+  const contestPage = (id) => (feed.state.imported ? `history?contest=${id}` : `c/${id}`);
+
   function draw() {
     const { rules, clock, contest, given, setup, players, you, outcome, status } = feed.state;
     const seated = SIDES.flatMap((side) => bots.find(({ name }) => name === houseName(players[side])) ?? []);
@@ -68,7 +71,7 @@ export function about(feed, playhead, bots, preset) {
         status !== "waiting" && h("button", { type: "button", class: "quiet", onclick: share }, "Share"),
       ),
       feed.state.private && h("p", { class: "muted" }, "It is private: only its link leads here, and it is not rated."),
-      contest && h("a", { href: `c/${contest.id}` }, `Contest, round ${contest.round}, leg ${contest.leg}`),
+      contest && h("a", { href: contestPage(contest.id) }, `Contest, round ${contest.round}, leg ${contest.leg}`),
       h(
         "p",
         { class: "muted" },

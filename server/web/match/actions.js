@@ -32,7 +32,7 @@ export function actions(feed, bots, preset) {
     const { status, you, contest, players } = feed.state;
     if (status === "waiting") return whileWaiting();
     if (status === "ended") {
-      if (contest) return onwards(contest.id);
+      if (contest && !feed.state.imported) return onwards(contest.id);
       return you && afterwards(you);
     }
     if (!you)

@@ -99,7 +99,16 @@ export default async function hostPage(main) {
       h("section", { class: "stack tight" }, h("h2", {}, "Matches"), matches),
       players,
     ),
-    h("div", { class: "stack" }, manage.element, access.element, ratingsForm(), importForm(refresh), deleteForm(refresh), pruneForm(refresh)),
+    h(
+      "div",
+      { class: "stack" },
+      manage.element,
+      access.element,
+      ratingsForm(),
+      importForm(refresh),
+      deleteForm(refresh),
+      pruneForm(refresh),
+    ),
   );
 }
 

@@ -15,6 +15,8 @@ mod programs;
 mod puzzles;
 mod secrets;
 mod solving;
+#[cfg(unix)]
+mod tournament;
 
 /// Four plies, which the angel survives.
 const SHORT: &str = r#"{"rounds":2}"#;

@@ -379,7 +379,7 @@ fn describe_format(info: &api::ContestInfo) -> String {
     }
 }
 
-fn print_standings(api::Contest { info, entrants, pairings, notice, .. }: &api::Contest) {
+pub(crate) fn print_standings(api::Contest { info, entrants, pairings, notice, .. }: &api::Contest) {
     say!("{} ({}; {})", info.name, describe_format(info), text::rules(&info.rules));
     if let Some(notice) = notice {
         say!("{notice}");

@@ -35,6 +35,7 @@ mod screen;
 mod solution;
 mod solve;
 mod start;
+mod tournament;
 mod typed;
 mod verify;
 
@@ -81,6 +82,11 @@ enum Command {
     Bot(bot::RunBot),
     /// Play strategies and programs against each other, with no server
     Arena(arena::Arena),
+    /// Play a round robin of submitted programs, with no server
+    Tournament(tournament::Tournament),
+    /// Hold a tournament's program to its limits
+    #[command(hide = true)]
+    Supervise(tournament::Supervise),
     /// List the built-in strategies, which are also the house bots
     Bots(catalog::ListBots),
     /// List the named sets of rules
@@ -113,6 +119,8 @@ async fn main() -> ExitCode {
         Command::Verify(command) => command.run(),
         Command::Bot(command) => command.run(remote).await,
         Command::Arena(command) => command.run(remote).await,
+        Command::Tournament(command) => command.run(),
+        Command::Supervise(command) => command.run(),
         Command::Bots(command) => command.run(),
         Command::Presets(command) => command.run(),
         Command::Contest(command) => command.run(remote).await,

@@ -60,7 +60,8 @@ impl Contender {
     }
 }
 
-fn player(name: &str) -> Player {
+/// The player of whichever contender has this name.
+pub(crate) fn player(name: &str) -> Player {
     let mut hasher = DefaultHasher::new();
     name.hash(&mut hasher);
     let bytes = Pcg64Mcg::seed_from_u64(hasher.finish()).random();

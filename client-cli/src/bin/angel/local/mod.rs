@@ -10,7 +10,7 @@ use std::sync::{Mutex, PoisonError};
 
 use anyhow::Result;
 
-pub(crate) use contender::Contender;
+pub(crate) use contender::{Contender, player};
 pub(crate) use game::{Finished, Game, Thinking};
 pub(crate) use log::GameLog;
 
