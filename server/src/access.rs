@@ -120,7 +120,9 @@ impl Access {
     pub(crate) fn enforce(&self, JoinCode(code): JoinCode) {
         let old = std::mem::replace(&mut *self.join_code.write(), code.clone());
         if code.is_none() {
-            return self.spared.lock().clear();
+            self.registry.end_lockout();
+            self.spared.lock().clear();
+            return;
         }
         if code == old {
             return;
@@ -129,6 +131,7 @@ impl Access {
         if let Some(guesses) = &self.guesses {
             *guesses.lock() = Guesses::default();
         }
+        self.registry.lock_out_all();
         let spared = self.registry.connections_in_play();
         for connection in self.bus.connections() {
             if !spared.contains_key(&connection) {

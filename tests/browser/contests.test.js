@@ -93,6 +93,24 @@ scenario("a new code waits for the end of a match", async ({ server, visit, tole
   await headline(page, "You win");
 });
 
+scenario("an entrant gives a new code between two legs, and plays on", async ({ server, visit, tolerate }) => {
+  tolerate(/WebSocket|403/);
+  const ada = await server.player({ name: "Ada" });
+  const { path, act } = await contestOf(server, []);
+  await act({ action: "enter", player: ada.name });
+  await act({ action: "yardstick", angel: "casual-angel", devil: "casual-devil" });
+  await act({ action: "start" });
+  const page = await visit(path, { as: ada });
+  const first = await matchOf(page);
+  await page.getByRole("timer", { name: "The angel's clock" }).waitFor();
+  await server.asHost("PUT", "join-code", { code: "owls" });
+  await server.asHost("POST", `matches/${first}`, { action: "adjudicate", winner: "angel" });
+  await answer(page, "Enter", { "Join code": "owls" });
+  await page.getByRole("link", { name: "Play your next match" }).click();
+  await matchOf(page, first);
+  await headline(page, "Your turn");
+});
+
 scenario("the host removes nobody by a slip, and corrects a result", async ({ server, visit }) => {
   const { id, path, act } = await contestOf(server, await twoPlayers(server), { format: "swiss", rounds: 5 });
   await act({ action: "start" });

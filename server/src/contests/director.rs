@@ -109,14 +109,15 @@ impl Contests {
         Ok(if is_settled { Progress::Settled } else { Progress::Held })
     }
 
-    /// Begins the next leg of each pairing, unless another contest has just seated one of its players. It returns how
+    /// Begins the next leg of each pairing, unless a player is locked out or was just seated elsewhere. It returns how
     /// many it began.
     async fn begin_legs(
         &self,
         contest: &Contest,
-        pairings: Vec<&Pairing>,
+        mut pairings: Vec<&Pairing>,
         revision: Revision,
     ) -> Result<usize, Refusal> {
+        pairings.retain(|pairing| !self.waits_for_join_code(contest, pairing));
         if pairings.is_empty() {
             return Ok(0);
         }
@@ -132,6 +133,16 @@ impl Contests {
         let begun = drafts.len();
         boards.open(drafts, Owner::Contest(contest.info.id)).await?;
         Ok(begun)
+    }
+
+    fn waits_for_join_code(&self, contest: &Contest, pairing: &Pairing) -> bool {
+        let now = Instant::now().into_std();
+        let mut waits = false;
+        // Both are asked about, so that their waits run together.
+        for entrant in pairing.entrants().filter_map(|number| contest.entrant(number)) {
+            waits |= self.registry.wait_if_locked_out(entrant.players.angel.id, now);
+        }
+        waits
     }
 
     async fn draw_or_end(&self, contest: Contest, absent: HashSet<u32>) -> Result<(), Refusal> {

@@ -3,11 +3,13 @@
 use angel_bots::{draw, random_opening};
 use angel_protocol::api::{Contest, ContestInfo, Pairing, Scoring};
 use angel_protocol::{Cell, Fixture, Refusal, Side};
+use uuid::Uuid;
 
 use super::Contests;
 use crate::fair::Owner;
 use crate::matches::Draft;
 use crate::registry::Revision;
+use crate::store::{self, StoreError};
 
 /// When it has this many, it forgets them all. Any can be worked out again.
 const MAX_OPENINGS: usize = 1024;
@@ -35,12 +37,29 @@ impl Contests {
         Ok(draft)
     }
 
-    async fn opening(
-        &self,
-        info: &ContestInfo,
-        &Pairing { round, number, .. }: &Pairing,
-    ) -> Result<Vec<Cell>, Refusal> {
-        if info.scoring == Scoring::Length || info.opening == 0 {
+    /// A second leg repeats what the first has stored, since another version of the server may draw another opening.
+    async fn opening(&self, info: &ContestInfo, pairing: &Pairing) -> Result<Vec<Cell>, Refusal> {
+        if info.opening == 0 {
+            return Ok(Vec::new());
+        }
+        if let Some(first) = pairing.legs.first() {
+            match self.stored_opening(first.id).await {
+                // One damaged match must not hold up the whole contest.
+                Err(error @ StoreError::Damaged { .. }) => tracing::error!("{error}"),
+                stored => return Ok(stored?),
+            }
+        }
+        self.draw_opening(info, pairing.round, pairing.number).await
+    }
+
+    async fn stored_opening(&self, id: Uuid) -> store::Result<Vec<Cell>> {
+        let row = self.store.find_match(id).await?.ok_or(StoreError::Deleted(id))?;
+        let plies = self.store.plies(&row, 0..row.summary.given).await?;
+        Ok(plies.into_iter().map(|ply| ply.at).collect())
+    }
+
+    async fn draw_opening(&self, info: &ContestInfo, round: u32, number: u32) -> Result<Vec<Cell>, Refusal> {
+        if info.scoring == Scoring::Length {
             return Ok(random_opening(&info.rules, info.opening, draw::seed(info, round, number)));
         }
         let key = (info.id, round);

@@ -10,6 +10,7 @@ mod tests;
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::time::Instant;
 
 use angel_protocol::{Player, Refusal};
 use parking_lot::Mutex;
@@ -255,6 +256,22 @@ impl Registry {
             }
         }
         in_play
+    }
+
+    /// Notes that everyone who is online, on any node, needs a new join code to sign in again.
+    pub(crate) fn lock_out_all(&self) {
+        self.state.lock().presence.lock_out_all();
+    }
+
+    /// Notes that nobody needs a join code any more.
+    pub(crate) fn end_lockout(&self) {
+        self.state.lock().presence.end_lockout();
+    }
+
+    /// Whether to wait for a player who has yet to come in by a new join code. The wait begins with the first call, and
+    /// lasts five minutes at most.
+    pub(crate) fn wait_if_locked_out(&self, player: Uuid, now: Instant) -> bool {
+        self.state.lock().presence.wait_if_locked_out(player, now)
     }
 
     pub(crate) fn player_count(&self) -> usize {

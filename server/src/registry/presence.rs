@@ -1,12 +1,16 @@
 //! The players who have a connection.
 
 use std::collections::HashMap;
+use std::time::{Duration, Instant};
 
 use angel_protocol::Player;
 use uuid::Uuid;
 
 use crate::bus::{ConnectionId, NodeId};
 use crate::identity::DeviceId;
+
+/// How long a player whom a new join code has locked out is waited for. It may have to restart a bot.
+const LOCKOUT_WAIT: Duration = Duration::from_secs(300);
 
 #[derive(Default)]
 pub(super) struct Presence {
@@ -15,6 +19,8 @@ pub(super) struct Presence {
     /// When a player last changed, by the first byte of its id. That bounds the table, and at worst has someone
     /// read a player again for nothing.
     last_changes: HashMap<u8, Revision>,
+    /// Those who were online when the join code changed and have not signed in since, and since when each is waited for.
+    locked_out: HashMap<Uuid, Option<Instant>>,
 }
 
 struct Online {
@@ -30,6 +36,7 @@ impl Presence {
     pub(super) fn add(&mut self, connection: ConnectionId, device: DeviceId, player: &Player) {
         let first = || Online { player: player.clone(), connections: Vec::with_capacity(1) };
         self.online.entry(player.id).or_insert_with(first).connections.push((connection, device));
+        self.locked_out.remove(&player.id);
     }
 
     /// Returns the player, if that was its last connection.
@@ -40,6 +47,19 @@ impl Presence {
             return None;
         }
         self.online.remove(&player).map(|online| online.player)
+    }
+
+    pub(super) fn lock_out_all(&mut self) {
+        self.locked_out.extend(self.online.keys().map(|&player| (player, None)));
+    }
+
+    pub(super) fn end_lockout(&mut self) {
+        self.locked_out.clear();
+    }
+
+    pub(super) fn wait_if_locked_out(&mut self, player: Uuid, now: Instant) -> bool {
+        let Some(since) = self.locked_out.get_mut(&player) else { return false };
+        now - *since.get_or_insert(now) < LOCKOUT_WAIT
     }
 
     pub(super) fn note_change(&mut self, player: Uuid) {

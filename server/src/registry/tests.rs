@@ -87,3 +87,18 @@ fn a_join_that_is_under_way_counts_as_a_match() {
     drop(first);
     assert!(registry.reserve_seat(ada, only_one).is_ok());
 }
+
+#[test]
+fn a_player_who_is_locked_out_is_waited_for_once_from_when_it_is_first_needed() {
+    let (registry, bus) = (Registry::new(Arc::default()), Bus::default());
+    let (ada, bob) = (online(&registry, &bus), online(&registry, &bus));
+    registry.lock_out_all();
+    let newcomer = online(&registry, &bus);
+    let start = Instant::now();
+    let waits = |player, seconds| registry.wait_if_locked_out(player, start + std::time::Duration::from_secs(seconds));
+    assert!(!waits(newcomer, 0));
+    assert_eq!([1000, 1299, 1300, 2000].map(|seconds| waits(ada, seconds)), [true, true, false, false]);
+    assert!(waits(bob, 2000));
+    registry.end_lockout();
+    assert!(!waits(bob, 2000));
+}

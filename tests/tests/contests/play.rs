@@ -1,9 +1,12 @@
 //! Whose clock runs, and at which board.
 
+use std::time::Duration;
+
 use angel_tests::{Server, Socket};
+use reqwest::Method;
 use serde_json::{Value, json};
 
-use crate::{Contest, each, next_match, resign_next};
+use crate::{Contest, each, next_match, resign_next, tamper};
 
 async fn is_paused(server: &Server, state: &Value) -> bool {
     server.connect().await.ask("watch", json!({ "match": state["match"] })).await["paused"] == true
@@ -100,4 +103,42 @@ async fn a_paused_or_a_slow_contest_keeps_nobody_from_another_board() {
     assert!(is_paused(&server, &waiting).await, "her clock would run at two boards");
     second.act(&server, json!({ "action": "end" })).await;
     assert_eq!(next_match(&mut ada).await["match"], waiting["match"]);
+}
+
+#[tokio::test]
+async fn a_second_leg_begins_from_the_first_legs_opening_whatever_would_be_drawn_now() {
+    let mut server = Server::start();
+    let (contest, [mut ada, bob]) = Contest::between(&server, json!({ "opening": 6 }), ["ada", "bob"]).await;
+    let first = next_match(&mut ada).await;
+    // Another seed stands in for a version that draws differently.
+    tamper(&server, "UPDATE contests SET seed = seed + 1").await;
+    server.restart();
+    let (mut ada, _bob) = (server.return_as(&ada).await, server.return_as(&bob).await);
+    assert_eq!(resign_next(&mut ada).await["match"], first["match"]);
+    resign_next(&mut ada).await;
+    contest.ended(&server).await;
+    let openings: Vec<Value> = contest.records(&server).await.iter().map(|record| record["moves"].clone()).collect();
+    assert_eq!(each(&openings[0]).len(), 6);
+    assert_eq!(openings[0], openings[1]);
+}
+
+#[tokio::test]
+async fn after_a_new_join_code_the_next_leg_waits_until_its_players_have_come_in_by_it() {
+    let server = Server::start();
+    let (contest, [mut ada, mut bob]) = Contest::between(&server, json!({}), ["ada", "bob"]).await;
+    let first = next_match(&mut ada).await;
+    server.call(Method::PUT, "/api/v1/host/join-code", &contest.token, json!({ "code": "owls" })).await;
+    ada.send("resign", json!({ "match": first["match"] })).await;
+    assert_eq!((ada.closed().await, bob.closed().await), (Some(4001), Some(4001)));
+
+    let url = format!("ws://{}/api/v1/ws?join=owls", server.address);
+    let mut returned = Vec::new();
+    for player in [ada, bob] {
+        // Time enough for the director to look again, and to begin a leg that it should not.
+        tokio::time::sleep(Duration::from_millis(600)).await;
+        let running = server.json(&format!("/api/v1/contests/{}?join=owls", contest.id)).await;
+        assert_eq!(each(&running["pairings"][0]["legs"]).len(), 1);
+        returned.push(Socket::open(&url).await.hello(json!({ "token": player.token })).await);
+    }
+    assert_eq!(next_match(&mut returned[0]).await["contest"]["leg"], 2);
 }
