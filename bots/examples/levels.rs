@@ -5,7 +5,7 @@
 use angel_bots::Bot;
 use angel_protocol::{BySide, Position, Preset, Rules, Side};
 
-const LADDER: [&str; 7] = ["random", "level-1", "level-2", "level-3", "level-4", "level-5", "master"];
+const LEVELS: [&str; 7] = ["random", "level-1", "level-2", "level-3", "level-4", "level-5", "master"];
 
 fn main() {
     let games = std::env::args().nth(1).map_or(20, |games| games.parse().expect("a number of games"));
@@ -19,8 +19,8 @@ fn main() {
 
     println!("The angel's share of wins, with a row for each angel and a column for each devil:");
     let overall = |angel, devil| mean(presets.iter().map(|preset| share(preset.rules, angel, devil, games)));
-    let table = LADDER.map(|angel| LADDER.map(|devil| overall(angel, devil)));
-    for (nth, name) in LADDER.iter().enumerate() {
+    let table = LEVELS.map(|angel| LEVELS.map(|devil| overall(angel, devil)));
+    for (nth, name) in LEVELS.iter().enumerate() {
         let as_angel = mean(table[nth].into_iter());
         let as_devil = 100.0 - mean(table.iter().map(|row| row[nth]));
         println!("{name:9} {:3.0?}   as the angel {as_angel:3.0}, as the devil {as_devil:3.0}", table[nth]);

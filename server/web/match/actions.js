@@ -3,7 +3,7 @@
 import { sideOf } from "../board/position.js";
 import { h, update } from "../lib/dom.js";
 import { inbox } from "../lib/inbox.js";
-import { levelText, opponentAt, reachLevel } from "../lib/ladder.js";
+import { levelText, opponentAt, reachLevel } from "../lib/levels.js";
 import { enterMatch, matchPath, publicLink } from "../lib/links.js";
 import { socket } from "../lib/socket.js";
 import { recall } from "../lib/storage.js";

@@ -44,7 +44,7 @@ export default async function leaderboardPage(main) {
   const draw = () =>
     fill(
       sides,
-      SIDES.map((side) => ladder(side, board.ratings[side])),
+      SIDES.map((side) => sideTable(side, board.ratings[side])),
     );
   let asked = 0;
 
@@ -69,7 +69,7 @@ export default async function leaderboardPage(main) {
  * @param {Side} side
  * @param {Rating[]} ratings
  */
-function ladder(side, ratings) {
+function sideTable(side, ratings) {
   const rows = ratings.map(({ player, rating, deviation, provisional, won, lost }, index) =>
     h(
       "tr",

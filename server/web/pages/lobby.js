@@ -5,7 +5,7 @@ import { Timeline } from "../board/position.js";
 import { bots, presets } from "../lib/api.js";
 import { fill, h, update } from "../lib/dom.js";
 import { inbox } from "../lib/inbox.js";
-import { gameFor, levelReached, levelText, MASTER, opponentAt } from "../lib/ladder.js";
+import { gameFor, levelReached, levelText, MASTER, opponentAt } from "../lib/levels.js";
 import { socket } from "../lib/socket.js";
 import { challengeTerms, otherSide, SIDES } from "../lib/words.js";
 import { claimText } from "../ui/bot-picker.js";
@@ -189,25 +189,25 @@ function onlineItem(player) {
 
 /** A side's levels share one card. @param {Bot[]} all */
 function botCards(all) {
-  const ladders = SIDES.map((side) =>
-    ladderCard(
+  const levels = SIDES.map((side) =>
+    levelsCard(
       side,
       all.filter((bot) => bot.side === side && bot.level),
     ),
   );
-  return [...ladders, ...all.filter(({ level }) => !level).map(botCard)];
+  return [...levels, ...all.filter(({ level }) => !level).map(botCard)];
 }
 
-/** @param {Side} side @param {Bot[]} ladder */
-function ladderCard(side, ladder) {
-  const rungs = ladder.toSorted((a, b) => Number(a.level) - Number(b.level));
-  const buttons = rungs.map((bot) => challengeButton(bot, bot.level === MASTER ? "Master" : String(bot.level)));
+/** @param {Side} side @param {Bot[]} bots */
+function levelsCard(side, bots) {
+  const levels = bots.toSorted((a, b) => Number(a.level) - Number(b.level));
+  const buttons = levels.map((bot) => challengeButton(bot, bot.level === MASTER ? "Master" : String(bot.level)));
   return h(
     "li",
     { class: "card stack tight" },
     h("div", { class: "row" }, emblem(side), h("h3", {}, `The ${side}, by level`)),
     h("p", {}, "Each level makes fewer mistakes than the one before. The master never lets a proved win go."),
-    h("div", { class: "row rungs" }, buttons),
+    h("div", { class: "row levels" }, buttons),
   );
 }
 

@@ -1,7 +1,7 @@
 // A choice among one side's house bots, with an honest word on how the chosen one stands to the rules.
 
 import { field, fill, h, update } from "../lib/dom.js";
-import { levelReached } from "../lib/ladder.js";
+import { levelReached } from "../lib/levels.js";
 import { otherSide } from "../lib/words.js";
 
 /** @import { Bot, Side } from "../lib/types.js" */
@@ -82,7 +82,7 @@ export function botPicker(label, { wanted = [], fromOpening = false } = {}) {
      * @param {Side} side
      */
     offer(bots, side) {
-      // A ladder that cannot play these rules is left out whole, unless one of its bots was asked for.
+      // Levels that cannot play these rules are all left out, unless one of them was asked for.
       const isUseless = (/** @type {Bot} */ bot) => bot.level && bot.fit === "declines" && !wanted.includes(bot.name);
       offered = bots.filter((bot) => bot.side === side && !isUseless(bot));
       const chosen = wanted.find((name) => offered.some((bot) => bot.name === name));
