@@ -2,9 +2,13 @@
 
 use csv::{Terminator, WriterBuilder};
 
-use crate::api::{Contest, Entrant, Pairing};
+use crate::api::{Contest, ContestFormat, Entrant, Pairing};
 
-/// A row for each entrant, best first.
+const POINTS_COLUMNS: &str = "rank name points tiebreak legs_won won drawn lost withdrawn player_id";
+const RATING_COLUMNS: &str =
+    "rank name rating low high provisional won drawn lost withdrawn player_id version label best_version best_rating";
+
+/// A row for each entrant, best first. A ladder's has ratings in place of points.
 pub fn standings(contest: &Contest) -> Vec<u8> {
     standings_with(contest, &[], |_| Vec::new())
 }
@@ -15,28 +19,51 @@ pub fn standings_with(
     more_columns: &[String],
     more_cells: impl Fn(&Entrant) -> Vec<String>,
 ) -> Vec<u8> {
-    let columns = "rank name points tiebreak legs_won won drawn lost withdrawn player_id".split(' ');
+    let is_ladder = contest.info.format == ContestFormat::Ladder;
+    let columns = if is_ladder { RATING_COLUMNS } else { POINTS_COLUMNS }.split(' ');
     let more_columns: Vec<String> = more_columns.iter().map(|name| text(name)).collect();
     let mut out = header(columns.chain(more_columns.iter().map(String::as_str)));
     let row = |entrant: &Entrant| {
-        let Entrant { name, players, withdrawn_at, standing, .. } = entrant;
-        let mut row = vec![
-            standing.rank.to_string(),
-            text(name),
-            standing.points.to_string(),
-            standing.tiebreak.to_string(),
-            standing.legs_won.to_string(),
-            standing.won.to_string(),
-            standing.drawn.to_string(),
-            standing.lost.to_string(),
-            withdrawn_at.is_some().to_string(),
-            or_blank((players.angel == players.devil).then_some(players.angel.id)),
-        ];
+        let mut row = if is_ladder { rating_row(entrant) } else { points_row(entrant) };
         row.extend(more_cells(entrant).iter().map(|cell| text(cell)));
         row
     };
     append_rows(&mut out, contest.entrants.iter().map(row));
     out
+}
+
+fn points_row(entrant: &Entrant) -> Vec<String> {
+    let standing = entrant.standing;
+    entrant_row(entrant, [standing.points.to_string(), standing.tiebreak.to_string(), standing.legs_won.to_string()])
+}
+
+fn rating_row(entrant: &Entrant) -> Vec<String> {
+    let present = entrant.versions.last().cloned().unwrap_or_default();
+    let estimate = present.estimate;
+    let score = [
+        or_blank(estimate.map(|it| it.rating)),
+        or_blank(estimate.map(|it| it.low)),
+        or_blank(estimate.map(|it| it.high)),
+        present.provisional.to_string(),
+    ];
+    // By the interval's lower end, so that one of many short trials does not come first by luck.
+    let established = entrant.versions.iter().filter(|version| !version.provisional);
+    let best = established.filter_map(|it| Some((it.number, it.estimate?))).max_by_key(|(_, estimate)| estimate.low);
+    let mut row = entrant_row(entrant, score);
+    row.extend([present.number.to_string(), text(&present.label)]);
+    row.extend([or_blank(best.map(|(number, _)| number)), or_blank(best.map(|(_, estimate)| estimate.rating))]);
+    row
+}
+
+/// The cells that every format has, around those of its own `score`.
+fn entrant_row(entrant: &Entrant, score: impl IntoIterator<Item = String>) -> Vec<String> {
+    let Entrant { name, players, withdrawn_at, standing, .. } = entrant;
+    let mut row = vec![standing.rank.to_string(), text(name)];
+    row.extend(score);
+    row.extend([standing.won, standing.drawn, standing.lost].map(|count| count.to_string()));
+    row.push(withdrawn_at.is_some().to_string());
+    row.push(or_blank((players.angel == players.devil).then_some(players.angel.id)));
+    row
 }
 
 /// A row for each pairing, with both its legs.

@@ -41,7 +41,7 @@ pub(crate) struct Limits {
     pub(crate) sign_ins: Rate<IpAddr>,
     pub(crate) new_matches: Rate<Uuid>,
     pub(crate) renames: Rate<Uuid>,
-    /// Entering a contest, and withdrawing.
+    /// Entering a contest, withdrawing, and declaring a version.
     pub(crate) entries: Rate<Uuid>,
     max_power: u32,
     max_plies: u32,

@@ -18,7 +18,7 @@ pub(crate) async fn delete(store: &Store, id: Uuid) -> Result<(), Refusal> {
         return Ok(());
     }
     let row = store.find_match(id).await?.ok_or_else(|| matches::unknown(id))?;
-    Err(Code::WrongStage.because(reason_to_keep(&row.summary).unwrap_or("the match has only just ended; try again")))
+    Err(Code::WrongStage.because(reason_to_keep(&row.summary)))
 }
 
 /// Deletes the matches that a search finds, oldest first. A dry run only counts them.
@@ -28,8 +28,10 @@ pub(crate) async fn prune(store: &Store, search: &Search, dry_run: bool) -> Resu
     let mut after = None;
     loop {
         let page = store.search(search, Direction::OldestFirst, after, BATCH_MATCHES).await?;
+        let ids: Vec<Uuid> = page.matches.iter().map(|row| row.summary.id).collect();
+        let deletable = store.deletable_matches(&ids).await?;
         let (doomed, kept): (Vec<Summary>, Vec<Summary>) =
-            page.matches.into_iter().map(|row| row.summary).partition(|summary| reason_to_keep(summary).is_none());
+            page.matches.into_iter().map(|row| row.summary).partition(|summary| deletable.contains(&summary.id));
         pruned.kept += (kept.len() + page.damaged) as u64;
         for summary in &doomed {
             pruned.matches += 1;
@@ -60,16 +62,13 @@ async fn delete_in_batches(store: &Store, doomed: &[Summary]) -> Result<(), Refu
     Ok(())
 }
 
-/// Why [`Store::delete_matches`] would leave a match alone.
-fn reason_to_keep(summary: &Summary) -> Option<&'static str> {
-    if summary.imported {
-        return None;
-    }
+/// Why [`Store::delete_matches`] has left a match alone.
+fn reason_to_keep(summary: &Summary) -> &'static str {
     if summary.status != Status::Ended {
-        return Some("the match has not ended; abort it first");
+        "the match has not ended; abort it first"
+    } else if summary.contest.is_some() {
+        "the match is a leg of a contest, whose standings follow from it"
+    } else {
+        "the match has only just ended; try again"
     }
-    if summary.contest.is_some() && summary.outcome.is_some_and(|outcome| outcome.winner.is_some()) {
-        return Some("the match is a leg of a contest, whose standings follow from it");
-    }
-    None
 }

@@ -160,8 +160,16 @@ scenario("the header, a player's ratings and the account fit every screen", asyn
     await bob.must({ type: "join", match });
     return match;
   }
-  for (const loser of [bob, bob, ada, bob]) await loser.must({ type: "resign", match: await start("angel") });
-  await ada.must({ type: "resign", match: await start("devil", { rules: "king" }) });
+  let block = 3;
+  async function lose(loser, side, settings) {
+    const match = await start(side, settings);
+    const [angel, devil] = side === "angel" ? [ada, bob] : [bob, ada];
+    await devil.must({ type: "move", match, ply: 0, at: [block++, 0] });
+    await angel.must({ type: "move", match, ply: 1, at: [0, 1] });
+    await loser.must({ type: "resign", match });
+  }
+  for (const loser of [bob, bob, ada, bob]) await lose(loser, "angel");
+  await lose(ada, "devil", { rules: "king" });
   const match = await start("devil", { clock: DAY, private: true });
   await bob.must({ type: "say", match, phrase: "good_luck" });
 

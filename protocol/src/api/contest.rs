@@ -28,6 +28,7 @@ pub struct NewContest {
     /// The rounds of a Swiss contest, up to 15; by default just enough to leave one entrant unbeaten.
     pub rounds: Option<u32>,
     /// How many plies, up to 100, both legs of a pairing begin from. They are drawn to leave both sides a chance.
+    /// In a ladder, 0 stands for a number that suits the rules.
     pub opening: u32,
     /// How long a player's first ply is waited for, from 100 ms; by default a minute.
     pub wait_ms: Option<u32>,
@@ -105,7 +106,8 @@ pub enum ContestAction {
         /// The name of the one that plays the devil.
         devil: String,
     },
-    /// Takes an entrant out. After the start that is final, and its unplayed legs are forfeited.
+    /// Takes an entrant out. After the start that is final, and its unplayed legs are forfeited. In a ladder it is
+    /// only paired no more.
     Withdraw {
         /// The entrant's number.
         entrant: u32,
@@ -213,7 +215,7 @@ pub struct Contest {
     pub info: ContestInfo,
     /// Best first.
     pub entrants: Vec<Entrant>,
-    /// Those drawn so far, in the order of their rounds. A ladder has only the open and the latest ones, each a round.
+    /// Those drawn so far, in the order of their rounds. A ladder has only the open and the latest ones.
     pub pairings: Vec<Pairing>,
     /// A sentence for people, if not all its rounds can be played.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -248,6 +250,7 @@ pub struct Entrant {
 #[non_exhaustive]
 pub struct Standing {
     /// From 1, by `points`, `tiebreak` and `legs_won`. Those who are equal in all three share it.
+    /// In a ladder it goes by rating, with the provisional ones last.
     pub rank: u32,
     /// 1 for a pairing won or a Swiss bye, and ½ for a draw.
     pub points: f64,

@@ -26,16 +26,16 @@ pub struct Version {
     pub lost: u32,
 }
 
-/// A rating with its 95% interval.
+/// A rating with its 95% interval, in whole points.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Estimate {
     /// The most likely value.
-    pub rating: f64,
+    pub rating: i32,
     /// The interval's lower end.
-    pub low: f64,
+    pub low: i32,
     /// The interval's upper end.
-    pub high: f64,
+    pub high: i32,
 }
 
 /// An entrant's word that another program now plays for it.
@@ -78,9 +78,9 @@ impl Version {
 }
 
 impl Estimate {
-    /// A rating whose interval reaches this far to each side.
-    pub fn new(rating: f64, reach: f64) -> Estimate {
-        Estimate { rating, low: rating - reach, high: rating + reach }
+    /// An estimate from its parts.
+    pub fn new(rating: i32, low: i32, high: i32) -> Estimate {
+        Estimate { rating, low, high }
     }
 }
 

@@ -27,7 +27,7 @@ pub struct Rating {
     pub rating: f64,
     /// Its standard deviation, which starts at 350.
     pub deviation: f64,
-    /// Whether the deviation is above [`Rating::SETTLED`].
+    /// Whether it is too uncertain for a rank: see [`Rating::is_provisional`].
     pub provisional: bool,
     /// Rated matches won.
     pub won: u64,
@@ -36,12 +36,19 @@ pub struct Rating {
 }
 
 impl Rating {
-    /// The greatest deviation of a rating that is not provisional.
+    /// A rating with no greater deviation is not provisional.
     pub const SETTLED: f64 = 110.0;
+    /// Nor is one with this many results. A player who always wins, or always loses, never gets so low a deviation.
+    const AMPLE_RESULTS: u64 = 50;
 
     /// A rating from its parts.
     pub fn new(player: Player, rating: f64, deviation: f64, won: u64, lost: u64) -> Rating {
-        Rating { player, rating, deviation, provisional: deviation > Rating::SETTLED, won, lost }
+        Rating { player, rating, deviation, provisional: Rating::is_provisional(deviation, won + lost), won, lost }
+    }
+
+    /// Whether the deviation is above [`Rating::SETTLED`], with fewer than 50 results.
+    pub fn is_provisional(deviation: f64, results: u64) -> bool {
+        deviation > Rating::SETTLED && results < Rating::AMPLE_RESULTS
     }
 }
 

@@ -8,7 +8,7 @@ use angel_protocol::api::{Contest, ContestAction, ContestFormat, ContestStage, N
 use angel_protocol::{Action, BySide, Code, Refusal, Side};
 use uuid::Uuid;
 
-use super::{Contests, View, live_legs, rows, swiss};
+use super::{Contests, View, ladder, live_legs, rows, swiss, unknown_entrant};
 use crate::fair::Owner;
 use crate::identity::unknown_player;
 use crate::matches::house_bot;
@@ -18,7 +18,7 @@ const MAX_NAME_LETTERS: usize = 80;
 const MAX_OPENING_PLIES: u32 = 100;
 /// This bounds the search for a round's pairings.
 pub(super) const MAX_SWISS_ROUNDS: u32 = 15;
-const MAX_SWISS_ENTRANTS: usize = 256;
+const MAX_ENTRANTS: usize = 256;
 const MAX_ROUND_ROBIN_ENTRANTS: usize = 64;
 const DEFAULT_WAIT_MS: u32 = 60_000;
 const LEAST_WAIT_MS: u32 = 100;
@@ -29,7 +29,15 @@ const SEEDS: u64 = 1 << 53;
 pub(crate) enum Request {
     Enter(Uuid),
     Withdraw(Uuid),
+    /// A player's new version in a ladder, with its label.
+    Declare(Uuid, String),
     Host(ContestAction),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Asker {
+    Player,
+    Host,
 }
 
 impl Contests {
@@ -41,6 +49,9 @@ impl Contests {
         let allowed = u32::try_from(new.clock.unwrap_or_default().initial_ms()).unwrap_or(u32::MAX);
         new.wait_ms = Some(new.wait_ms.unwrap_or(DEFAULT_WAIT_MS).min(allowed));
         new.seed.get_or_insert_with(|| rand::random_range(0..SEEDS));
+        if new.format == ContestFormat::Ladder {
+            ladder::complete(&mut new);
+        }
         let id = Uuid::new_v4();
         self.store.add_contest(&rows::new_row(id, &new, time::date())).await?;
         self.show(id, Owner::Contest(id)).await
@@ -61,7 +72,8 @@ impl Contests {
     }
 
     async fn apply(&self, contest: Contest, request: Request) -> Result<(), Refusal> {
-        let is_correction = matches!(request, Request::Host(ContestAction::Correct { .. }));
+        let is_correction =
+            matches!(request, Request::Host(ContestAction::Correct { .. } | ContestAction::Strike { .. }));
         if contest.info.stage == ContestStage::Ended && !is_correction {
             let is_repeat = matches!(request, Request::Host(ContestAction::End));
             return if is_repeat { Ok(()) } else { Err(Code::WrongStage.because("the contest has ended")) };
@@ -74,11 +86,13 @@ impl Contests {
             return Err(Code::NotAPlayer.because(why));
         }
         match request {
-            Request::Enter(player) => self.enter(&contest, BySide::from_fn(|_| player)).await,
+            Request::Enter(player) => self.enter(&contest, BySide::from_fn(|_| player), Asker::Player).await,
             Request::Withdraw(player) => {
-                let entrant = contest.entrants.iter().find(|entrant| entrant.players.angel.id == player);
-                let entrant = entrant.ok_or_else(|| Code::NotAPlayer.because("you have not entered this contest"))?;
-                self.withdraw(&contest, entrant.number).await
+                self.withdraw(&contest, entrant_number(&contest, player)?, Asker::Player).await
+            }
+            Request::Declare(player, label) => {
+                let entrant = entrant_number(&contest, player)?;
+                self.declare(contest, entrant, &label).await
             }
             Request::Host(action) => self.act(contest, action).await,
         }
@@ -91,14 +105,14 @@ impl Contests {
         match action {
             ContestAction::Enter { player } => {
                 let player = self.eligible(&player).await?;
-                self.enter(&contest, BySide::from_fn(|_| player)).await?;
+                self.enter(&contest, BySide::from_fn(|_| player), Asker::Host).await?;
             }
             ContestAction::Yardstick { angel, devil } => {
                 let angel = self.matches.house_player(house_bot(&angel)?, Side::Angel, &contest.info.rules)?;
                 let devil = self.matches.house_player(house_bot(&devil)?, Side::Devil, &contest.info.rules)?;
-                self.enter(&contest, BySide { angel: angel.id, devil: devil.id }).await?;
+                self.enter(&contest, BySide { angel: angel.id, devil: devil.id }, Asker::Host).await?;
             }
-            ContestAction::Withdraw { entrant } => self.withdraw(&contest, entrant).await?,
+            ContestAction::Withdraw { entrant } => self.withdraw(&contest, entrant, Asker::Host).await?,
             ContestAction::Start => self.start(contest).await?,
             ContestAction::Pause => {
                 require_started(&contest)?;
@@ -111,12 +125,14 @@ impl Contests {
             }
             ContestAction::End => {
                 self.intervene(live_legs(&contest).iter().map(|leg| leg.id).collect(), Action::Abort).await?;
+                if contest.info.format == ContestFormat::Ladder {
+                    self.end_ladder(id).await?;
+                }
                 self.store.set_stage(id, ContestStage::Ended).await?;
             }
             ContestAction::Correct { round, pairing, ruling } => self.correct(&contest, round, pairing, ruling).await?,
-            ContestAction::Strike { .. } | _ => {
-                return Err(Code::BadMessage.because("this server does not know that action"));
-            }
+            ContestAction::Strike { entrant, version } => self.strike(contest, entrant, version).await?,
+            _ => return Err(Code::BadMessage.because("this server does not know that action")),
         }
         Ok(())
     }
@@ -134,30 +150,37 @@ impl Contests {
         Ok(row.player.id)
     }
 
-    async fn enter(&self, contest: &Contest, players: BySide<Uuid>) -> Result<(), Refusal> {
+    async fn enter(&self, contest: &Contest, players: BySide<Uuid>, asker: Asker) -> Result<(), Refusal> {
         let Contest { info, entrants, pairings, .. } = contest;
         let known = entrants.iter().find(|entrant| BySide::from_fn(|side| entrant.players[side].id) == players);
+        let is_ladder = info.format == ContestFormat::Ladder;
         if let Some(entrant) = known {
+            if entrant.withdrawn_at.is_some() && is_ladder {
+                return self.rejoin(info.id, entrant, asker == Asker::Host).await;
+            }
             if entrant.withdrawn_at.is_some() {
                 return Err(Code::WrongStage.because(format!("{} has withdrawn, which is final", entrant.name)));
             }
             return Ok(());
         }
         let is_swiss = info.format == ContestFormat::Swiss;
-        let takes_latecomers = is_swiss && pairings.last().map(|pairing| pairing.round) < info.rounds;
+        let takes_latecomers = is_ladder || (is_swiss && pairings.last().map(|pairing| pairing.round) < info.rounds);
         if info.stage != ContestStage::Open && !takes_latecomers {
             return Err(Code::WrongStage.because("all the pairings are drawn, so it is too late to enter"));
         }
-        let most = if is_swiss { MAX_SWISS_ENTRANTS } else { MAX_ROUND_ROBIN_ENTRANTS };
+        let most = if is_swiss || is_ladder { MAX_ENTRANTS } else { MAX_ROUND_ROBIN_ENTRANTS };
         if entrants.len() >= most {
             return Err(Code::LimitReached.because(format!("the limit of {most} entrants in this format is reached")));
         }
         Ok(self.store.add_entrant(info.id, players).await?)
     }
 
-    async fn withdraw(&self, contest: &Contest, entrant: u32) -> Result<(), Refusal> {
+    async fn withdraw(&self, contest: &Contest, entrant: u32, asker: Asker) -> Result<(), Refusal> {
         if contest.entrant(entrant).is_none() {
-            return Err(Code::NoSuchPlayer.because(format!("the contest has no entrant number {entrant}")));
+            return Err(unknown_entrant(entrant));
+        }
+        if contest.info.format == ContestFormat::Ladder {
+            return Ok(self.store.leave_ladder(contest.info.id, entrant, asker == Asker::Host, time::date()).await?);
         }
         if contest.info.stage == ContestStage::Open {
             return Ok(self.store.remove_entrant(contest.info.id, entrant).await?);
@@ -207,6 +230,11 @@ impl Contests {
     }
 }
 
+fn entrant_number(contest: &Contest, player: Uuid) -> Result<u32, Refusal> {
+    let entrant = contest.entrants.iter().find(|entrant| entrant.players.angel.id == player);
+    Ok(entrant.ok_or_else(|| Code::NotAPlayer.because("you have not entered this contest"))?.number)
+}
+
 fn require_started(contest: &Contest) -> Result<(), Refusal> {
     if contest.info.stage == ContestStage::Open {
         return Err(Code::WrongStage.because("the contest has not started"));
@@ -219,10 +247,16 @@ fn check(new: &NewContest) -> Result<(), String> {
         return Err(format!("name: give one line of 1 to {MAX_NAME_LETTERS} characters"));
     }
     if new.format == ContestFormat::Unknown {
-        return Err("format: it is round_robin or swiss".into());
+        return Err("format: it is round_robin, swiss or ladder".into());
     }
     if new.format == ContestFormat::RoundRobin && new.rounds.is_some() {
         return Err("rounds: a round robin has as many as its entrants need".into());
+    }
+    if new.format == ContestFormat::Ladder && new.rounds.is_some() {
+        return Err("rounds: a ladder runs until the host ends it".into());
+    }
+    if new.format != ContestFormat::Ladder && new.rest_ms.is_some() {
+        return Err("rest_ms: only a ladder has a rest".into());
     }
     if new.rounds.is_some_and(|rounds| !(1..=MAX_SWISS_ROUNDS).contains(&rounds)) {
         return Err(format!("rounds: a Swiss contest has 1 to {MAX_SWISS_ROUNDS}"));

@@ -26,7 +26,7 @@ const RETRY: Duration = Duration::from_millis(500);
 enum Progress {
     /// There is nothing to do until a match ends or someone acts.
     Settled,
-    /// A leg waits for a player to come back, or to finish a match of another contest.
+    /// A leg waits for a player to come back, or to finish a match of another contest. A ladder waits for anyone.
     Held,
 }
 
@@ -42,7 +42,7 @@ impl Contests {
                 }
             }
         };
-        tokio::join!(listen, self.advance_all());
+        tokio::join!(listen, self.advance_all(), self.rate_ladders());
     }
 
     async fn advance_all(&self) {
@@ -87,6 +87,11 @@ impl Contests {
         let _changing = self.lock(id).await?;
         let revision = self.registry.revision();
         let contest = self.load(id).await?;
+        if contest.info.format == ContestFormat::Ladder {
+            let is_running = contest.info.stage == ContestStage::Running;
+            self.advance_ladder(contest, revision, patient).await?;
+            return Ok(if is_running { Progress::Held } else { Progress::Settled });
+        }
         for leg in live_legs(&contest) {
             self.concede_if_withdrawn(&contest, leg).await?;
         }
@@ -111,7 +116,7 @@ impl Contests {
 
     /// Begins the next leg of each pairing, unless a player is locked out or was just seated elsewhere. It returns how
     /// many it began.
-    async fn begin_legs(
+    pub(super) async fn begin_legs(
         &self,
         contest: &Contest,
         mut pairings: Vec<&Pairing>,
@@ -162,7 +167,7 @@ impl Contests {
     }
 
     /// The numbers of the entrants who have no connection.
-    fn offline(&self, contest: &Contest) -> HashSet<u32> {
+    pub(super) fn offline(&self, contest: &Contest) -> HashSet<u32> {
         let mut offline = HashSet::new();
         for entrant in &contest.entrants {
             let player = &entrant.players.angel;

@@ -2,10 +2,11 @@
 //!
 //! [`swiss`] and [`schedule`] decide, with no I/O, as do the scoring in `protocol` and the draw in `bots`. The
 //! [`director`] makes whichever matches are missing, so a restart is no special case. [`actions`] is what players and
-//! the host can ask for.
+//! the host can ask for. A [`ladder`] shares all of that but the draw and the standings.
 
 mod actions;
 mod director;
+mod ladder;
 mod legs;
 mod pause;
 mod rows;
@@ -52,6 +53,8 @@ pub(crate) struct Contests {
     /// The contests that the director has yet to look at.
     stale: Mutex<HashSet<Uuid>>,
     news: Notify,
+    /// Says that a ladder's ratings are behind its tallies.
+    tallied: Notify,
     /// The contests that someone is waiting to see.
     viewed: Mutex<HashMap<Uuid, Weak<SharedRead<View>>>>,
     /// The openings that were lately worked out, by contest and round.
@@ -84,6 +87,7 @@ impl Contests {
             node_lost: Notify::new(),
             stale: Mutex::default(),
             news: Notify::new(),
+            tallied: Notify::new(),
             viewed: Mutex::default(),
             openings: Mutex::default(),
         }
@@ -93,6 +97,9 @@ impl Contests {
     pub(crate) async fn show(&self, id: Uuid, viewer: Owner) -> Result<Arc<View>, Refusal> {
         let read = async {
             let rows = self.store.background(viewer).contest(id).await?.ok_or_else(|| unknown(id))?;
+            if rows.contest.format == ContestFormat::Ladder {
+                return self.show_ladder(rows::contest(rows), viewer).await;
+            }
             self.pool.run(viewer, move |_| View::of(rows::contest(rows).scored())).await
         };
         self.reading_of(id).get(read).await
@@ -204,6 +211,10 @@ fn live_legs(contest: &Contest) -> Vec<LiveLeg<'_>> {
         }
     }
     live
+}
+
+fn unknown_entrant(number: u32) -> Refusal {
+    Code::NoSuchPlayer.because(format!("the contest has no entrant number {number}"))
 }
 
 pub(crate) fn unknown(id: impl std::fmt::Display) -> Refusal {

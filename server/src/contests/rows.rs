@@ -1,6 +1,8 @@
 //! Between a contest's rows and the contest that clients see.
 
-use angel_protocol::api::{Contest, ContestInfo, ContestStage, Entrant, Leg, NewContest, Pairing, Scoring};
+use angel_protocol::api::{
+    Contest, ContestFormat, ContestInfo, ContestStage, Entrant, Leg, NewContest, Pairing, Scoring,
+};
 use angel_protocol::{BySide, Player, Preset, Timestamp};
 use uuid::Uuid;
 
@@ -33,6 +35,7 @@ pub(super) fn info(row: ContestRow) -> ContestInfo {
     info.rounds = row.rounds;
     info.opening = row.opening;
     info.wait_ms = row.wait_ms;
+    info.rest_ms = row.rest_ms;
     info.seed = Some(row.seed);
     info.entered = row.entered;
     info
@@ -67,7 +70,8 @@ pub(super) fn new_row(id: Uuid, new: &NewContest, now: Timestamp) -> ContestRow 
     ContestRow {
         id,
         name: new.name.clone(),
-        stage: ContestStage::Open,
+        // A ladder has no draw to wait for.
+        stage: if new.format == ContestFormat::Ladder { ContestStage::Running } else { ContestStage::Open },
         format: new.format,
         scoring: Scoring::Nearness,
         roster_only: new.roster_only,
@@ -76,6 +80,7 @@ pub(super) fn new_row(id: Uuid, new: &NewContest, now: Timestamp) -> ContestRow 
         rounds: new.rounds,
         opening: new.opening,
         wait_ms: new.wait_ms.unwrap_or_default(),
+        rest_ms: new.rest_ms,
         seed: new.seed.unwrap_or_default(),
         created_at: now,
         entered: 0,

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use angel_protocol::api::{self, Contest, ContestAction, NewContest};
+use angel_protocol::api::{self, Contest, ContestAction, NewContest, NewVersion, RatingHistory};
 use angel_protocol::{Code, sheet};
 use axum::Json;
 use axum::extract::{FromRequestParts, State};
@@ -10,9 +10,11 @@ use axum::http::Method;
 use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
 use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
+use schemars::JsonSchema;
+use serde::Deserialize;
 use uuid::Uuid;
 
-use super::extract::{Body, Client, Segment, Viewer};
+use super::extract::{Body, Client, Query, Segment, Viewer};
 use super::host::name_of;
 use super::{Answer, Failure, Route, Routes, Services};
 use crate::archive::Archive;
@@ -29,11 +31,24 @@ pub(super) fn routes(api: &mut Routes) {
     let entry = |method, summary| Route::new(method, "/contests/{id}/entry", summary).answers::<Contest>();
     api.add(entry(Method::PUT, "Enter the player whose token is sent"), enter);
     api.add(entry(Method::DELETE, "Withdraw the player whose token is sent"), withdraw);
+    let version = Route::new(Method::PUT, "/contests/{id}/version", "Declare a player's new version in a ladder");
+    api.add(version.body::<NewVersion>().answers::<Contest>(), declare);
+    let history = Route::get("/contests/{id}/history", "How an entrant's ratings in a ladder have moved");
+    api.add(history.query::<Whose>().answers::<RatingHistory>(), rating_history);
     let new = Route::new(Method::POST, "/host/contests", "Create a contest");
     api.add(new.body::<NewContest>().answers::<Contest>(), create);
-    let actions =
-        Route::new(Method::POST, "/host/contests/{id}", "Enter, withdraw, start, pause, resume, end or correct");
+    let actions = Route::new(
+        Method::POST,
+        "/host/contests/{id}",
+        "Enter, withdraw, start, pause, resume, end, correct or strike",
+    );
     api.add(actions.body::<ContestAction>().answers::<Contest>(), act);
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Whose {
+    /// The entrant's number.
+    entrant: u32,
 }
 
 /// The id in the path.
@@ -42,7 +57,7 @@ struct ContestId(Uuid);
 /// The contest that the path names, as anyone may see it.
 pub(super) struct Shown(pub(super) Arc<View>);
 
-/// The id of the player who asks to enter or withdraw.
+/// The id of the player who asks to enter, withdraw or declare a version.
 struct Entrant(Uuid);
 
 impl FromRequestParts<Services> for ContestId {
@@ -116,6 +131,25 @@ async fn withdraw(
 ) -> Answer<Response> {
     let view = contests.change(id, Request::Withdraw(player)).await?;
     Ok(answer(&view))
+}
+
+async fn declare(
+    State(contests): State<Arc<Contests>>,
+    ContestId(id): ContestId,
+    Entrant(player): Entrant,
+    Body(version): Body<NewVersion>,
+) -> Answer<Response> {
+    let view = contests.change(id, Request::Declare(player, version.label)).await?;
+    Ok(answer(&view))
+}
+
+async fn rating_history(
+    State(contests): State<Arc<Contests>>,
+    ContestId(id): ContestId,
+    Client(address): Client,
+    Query(Whose { entrant }): Query<Whose>,
+) -> Answer<Json<RatingHistory>> {
+    Ok(Json(contests.rating_history(id, entrant, Owner::Address(address)).await?))
 }
 
 async fn create(State(contests): State<Arc<Contests>>, Body(new): Body<NewContest>) -> Answer<Response> {

@@ -10,7 +10,7 @@ use super::{Result, Store};
 
 const LISTED: u32 = 200;
 const SELECT: &str = "
-    SELECT id, name, stage, format, scoring, rules, clock, rounds, opening, wait_ms, seed, created_at,
+    SELECT id, name, stage, format, scoring, rules, clock, rounds, opening, wait_ms, rest_ms, seed, created_at,
            roster_only, (SELECT count(*) FROM entrants WHERE contest = c.id) AS entered
     FROM contests c";
 
@@ -37,6 +37,7 @@ pub(crate) struct ContestRow {
     pub(crate) rounds: Option<u32>,
     pub(crate) opening: u32,
     pub(crate) wait_ms: u32,
+    pub(crate) rest_ms: Option<u32>,
     pub(crate) seed: u64,
     pub(crate) created_at: Timestamp,
     /// How many entrants it has. It is counted, not stored.
@@ -97,8 +98,8 @@ impl Store {
     pub(crate) async fn add_contest(&self, contest: &ContestRow) -> Result<()> {
         let insert = Sql::new(
             "INSERT INTO contests (id, name, stage, format, rules, clock, rounds, opening, wait_ms, seed, created_at,
-                                   scoring, roster_only, number)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13,
+                                   scoring, roster_only, rest_ms, number)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14,
                      (SELECT coalesce(max(number), 0) + 1 FROM contests))",
         )
         .bind(contest.id)
@@ -113,7 +114,8 @@ impl Store {
         .bind(contest.seed)
         .bind(contest.created_at)
         .bind(contest.scoring.to_string())
-        .bind(contest.roster_only);
+        .bind(contest.roster_only)
+        .bind(contest.rest_ms);
         self.execute(insert).await?;
         Ok(())
     }
@@ -200,9 +202,12 @@ async fn read_contest(db: &mut Connection, id: Uuid) -> sqlx::Result<Option<Cont
     );
     let pairings =
         of_contest("SELECT round, number, first, second, ruling FROM pairings WHERE contest = $1 ORDER BY 1, 2");
+    // By way of the pairings, since a ladder keeps few of those beside any number of matches.
     let legs = of_contest(
-        "SELECT round, pairing, id, winner, reason, plies, ended_at, nearness FROM matches
-         WHERE contest = $1 AND NOT imported AND reason IS DISTINCT FROM 'aborted' ORDER BY round, pairing, leg",
+        "SELECT m.round, pairing, id, winner, reason, plies, ended_at, nearness FROM pairings p CROSS JOIN matches m
+         WHERE p.contest = $1 AND m.contest = p.contest AND m.round = p.round AND m.pairing = p.number
+           AND NOT imported AND reason IS DISTINCT FROM 'aborted'
+         ORDER BY p.round, p.number, leg",
     );
     Ok(Some(ContestRows {
         contest,
@@ -212,7 +217,7 @@ async fn read_contest(db: &mut Connection, id: Uuid) -> sqlx::Result<Option<Cont
     }))
 }
 
-async fn insert_pairings(db: &mut Connection, id: Uuid, pairings: Vec<PairingRow>) -> sqlx::Result<()> {
+pub(super) async fn insert_pairings(db: &mut Connection, id: Uuid, pairings: Vec<PairingRow>) -> sqlx::Result<()> {
     let values = |row: &PairingRow| -> [Value; 5] {
         [id.into(), row.round.into(), row.number.into(), row.first.into(), row.second.into()]
     };
@@ -239,6 +244,7 @@ impl ContestRow {
             rounds: row.optional("rounds")?,
             opening: row.get("opening")?,
             wait_ms: row.get("wait_ms")?,
+            rest_ms: row.optional("rest_ms")?,
             seed: row.get("seed")?,
             created_at: row.get("created_at")?,
             entered: row.get("entered")?,

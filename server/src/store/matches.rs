@@ -91,13 +91,17 @@ impl Store {
             let nearness = summary.contest.map(|_| Nearness::of(game.position()));
             let seek_key = terms.seek_key;
             let rule = self.shared.rating_rule;
+            let rated_as = (rule.is_rated)(game).then(|| (rule.fingerprint)(game));
             job = Some(writer::job(move |db| {
                 Box::pin(async move {
                     if summary.outcome.is_none() {
                         return record_start(db, number, &summary, seek_key).await;
                     }
                     record_end(db, number, &summary, nearness).await?;
-                    ratings::update(db, rule, number, &summary).await
+                    if let Some(fingerprint) = rated_as {
+                        ratings::update(db, rule, number, fingerprint).await?;
+                    }
+                    Ok(())
                 })
             }));
         }

@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 
 use angel_protocol::api::RatingChange;
-use angel_protocol::{BySide, Player, Side, Summary, Timestamp};
+use angel_protocol::{BySide, Match, Player, Reason, Side, Timestamp};
 
 use super::sql::{Connection, Row, Sql, Value, to_json};
 use super::{PlayerRow, Result, Store};
@@ -19,10 +19,14 @@ const KEPT_CHANGES: usize = 30;
 pub(crate) struct RatingRule {
     /// The rating of a player who has none yet.
     pub(crate) initial: f64,
-    pub(crate) is_rated: fn(&Summary) -> bool,
-    /// Both players' skills after a match, from those that they had before, if any, and its winner.
-    pub(crate) rate: fn(BySide<Option<Skill>>, Side) -> BySide<Skill>,
+    pub(crate) is_rated: fn(&Match) -> bool,
+    /// Of the matches that have the same one, only the first is rated.
+    pub(crate) fingerprint: fn(&Match) -> i64,
+    /// The skills that a match changes, from those that its players had before, its winner and how it ended.
+    pub(crate) rate: fn(Skills, Side, Reason) -> Skills,
 }
+
+type Skills = BySide<Option<Skill>>;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Skill {
@@ -49,22 +53,26 @@ pub(crate) struct Recounted {
     pub(crate) ratings: u64,
 }
 
-/// Runs inside the commit that ends a match, after its row has the outcome.
-pub(super) async fn update(db: &mut Connection, rule: RatingRule, number: i64, summary: &Summary) -> sqlx::Result<()> {
-    if !(rule.is_rated)(summary) {
+/// Runs inside the commit that ends a rated match, after its row has the outcome.
+pub(super) async fn update(db: &mut Connection, rule: RatingRule, number: i64, fingerprint: i64) -> sqlx::Result<()> {
+    // The row has no preset if the rules became one only in an upgrade, while the match was under way.
+    let claim = Sql::new(
+        "INSERT INTO rated_matches (match, fingerprint)
+         SELECT number, $2 FROM matches WHERE number = $1 AND preset IS NOT NULL ON CONFLICT DO NOTHING",
+    );
+    if db.execute(claim.bind(number).bind(fingerprint)).await? == 0 {
         return Ok(());
     }
     let query = Sql::new(
-        "SELECT m.preset, m.angel, m.devil, m.winner, m.ended_at,
+        "SELECT m.preset, m.angel, m.devil, m.winner, m.reason, m.ended_at,
                 r.side, r.rating, r.deviation, r.volatility, r.provisional, r.won, r.lost, r.changes
          FROM matches m CROSS JOIN (SELECT 'angel' AS side UNION ALL SELECT 'devil') seat
          LEFT JOIN ratings r ON r.preset = m.preset AND r.side = seat.side
                             AND r.player = CASE seat.side WHEN 'angel' THEN m.angel ELSE m.devil END
-         WHERE m.number = $1 AND m.preset IS NOT NULL",
+         WHERE m.number = $1",
     );
     let rows = db.rows(query.bind(number)).await?;
-    // There are none if the rules became a preset only in an upgrade, while the match was under way.
-    let Some(game) = rows.first().map(Game::read).transpose()? else { return Ok(()) };
+    let game = Game::read(rows.first().ok_or(sqlx::Error::RowNotFound)?)?;
     let mut ledger = Ledger::new(rule);
     for row in &rows {
         if let Some(side) = row.optional_word("side")? {
@@ -72,7 +80,6 @@ pub(super) async fn update(db: &mut Connection, rule: RatingRule, number: i64, s
         }
     }
     ledger.rate(&game);
-    db.execute(Sql::new("INSERT INTO rated_matches (match) VALUES ($1)").bind(number)).await?;
     ledger.write(db).await
 }
 
@@ -92,7 +99,7 @@ impl Store {
                 while ledger.rate_in_sequence(db.decoded(ledger.select_next_games(), Game::read_in_sequence).await?) {}
                 db.execute(Sql::new("DELETE FROM ratings")).await?;
                 db.execute(Sql::new("DELETE FROM rated_presets")).await?;
-                let counts = Recounted { matches: ledger.matches.values().sum(), ratings: ledger.entries.len() as u64 };
+                let counts = Recounted { matches: ledger.matches, ratings: ledger.entries.len() as u64 };
                 ledger.write(db).await?;
                 Ok(counts)
             })
@@ -156,8 +163,8 @@ impl Store {
 struct Ledger {
     rule: RatingRule,
     entries: HashMap<Key, Entry>,
-    /// How many matches it has rated, by preset.
-    matches: HashMap<String, u64>,
+    /// How many matches it has rated.
+    matches: u64,
     /// How far a recount has read in `rated_matches`.
     sequence: i64,
 }
@@ -173,14 +180,15 @@ struct Entry {
 
 impl Ledger {
     fn new(rule: RatingRule) -> Ledger {
-        Ledger { rule, entries: HashMap::new(), matches: HashMap::new(), sequence: 0 }
+        Ledger { rule, entries: HashMap::new(), matches: 0, sequence: 0 }
     }
 
     fn rate(&mut self, game: &Game) {
         let before = BySide::from_fn(|side| self.entries.get(&game.key(side)).map(|entry| entry.skill));
-        let after = (self.rule.rate)(before, game.winner);
+        let after = (self.rule.rate)(before, game.winner, game.reason);
         for side in Side::BOTH {
-            let (old, skill) = (before[side].map_or(self.rule.initial, |skill| skill.rating), after[side]);
+            let Some(skill) = after[side] else { continue };
+            let old = before[side].map_or(self.rule.initial, |skill| skill.rating);
             let entry = self.entries.entry(game.key(side)).or_insert(Entry { skill, changes: Vec::new() });
             entry.skill = skill;
             if entry.changes.len() >= KEPT_CHANGES {
@@ -188,13 +196,13 @@ impl Ledger {
             }
             entry.changes.push((game.ended_at, old.round() as i32, skill.rating.round() as i32));
         }
-        *self.matches.entry(game.preset.clone()).or_default() += 1;
+        self.matches += 1;
     }
 
     fn select_next_games(&self) -> Sql {
         let query = Sql::new(
-            "SELECT sequence, preset, angel, devil, winner, ended_at FROM rated_matches JOIN matches ON number = match
-             WHERE sequence > $1 ORDER BY sequence LIMIT $2",
+            "SELECT sequence, preset, angel, devil, winner, reason, ended_at
+             FROM rated_matches JOIN matches ON number = match WHERE sequence > $1 ORDER BY sequence LIMIT $2",
         );
         query.bind(self.sequence).bind(BATCH)
     }
@@ -208,6 +216,7 @@ impl Ledger {
         games.len() == BATCH as usize
     }
 
+    /// The schema's triggers keep `rated_presets` in step.
     async fn write(self, db: &mut Connection) -> sqlx::Result<()> {
         for batch in Vec::from_iter(self.entries).chunks(BATCH as usize) {
             let mut insert = Sql::new(
@@ -225,13 +234,6 @@ impl Ledger {
             );
             db.execute(insert).await?;
         }
-        for (preset, matches) in self.matches {
-            let count = Sql::new(
-                "INSERT INTO rated_presets VALUES ($1, $2)
-                 ON CONFLICT (preset) DO UPDATE SET matches = rated_presets.matches + excluded.matches",
-            );
-            db.execute(count.bind(preset).bind(matches)).await?;
-        }
         Ok(())
     }
 }
@@ -241,6 +243,7 @@ struct Game {
     preset: String,
     players: BySide<i64>,
     winner: Side,
+    reason: Reason,
     ended_at: i64,
 }
 
@@ -248,7 +251,13 @@ impl Game {
     fn read(row: &Row) -> sqlx::Result<Game> {
         let players = BySide { angel: row.get("angel")?, devil: row.get("devil")? };
         let ended_at = row.optional("ended_at")?.unwrap_or_default();
-        Ok(Game { preset: row.get("preset")?, players, winner: row.word("winner")?, ended_at })
+        Ok(Game {
+            preset: row.get("preset")?,
+            players,
+            winner: row.word("winner")?,
+            reason: row.word("reason")?,
+            ended_at,
+        })
     }
 
     fn read_in_sequence(row: &Row) -> sqlx::Result<(i64, Game)> {

@@ -10,7 +10,8 @@ use super::postgres::{self, DatabaseServer, Role};
 use super::sql::{Connection, Row, Sql, Value};
 use super::sqlite::{self, DatabaseFile};
 
-/// The tables that both schemas have, each after those that it refers to. Triggers fill the totals and placements.
+/// The tables that both schemas have, each after those that it refers to. Triggers fill the totals, the placements
+/// and the rated presets.
 const TABLES: &[&str] = &[
     "settings",
     "players",
@@ -23,9 +24,12 @@ const TABLES: &[&str] = &[
     "contests",
     "entrants",
     "pairings",
+    "ladder_versions",
+    "ladder_open_pairings",
+    "ladder_tallies",
+    "ladder_history",
     "ratings",
     "rated_matches",
-    "rated_presets",
     "puzzle_results",
 ];
 const ROWS_AT_A_TIME: usize = 500;

@@ -3,6 +3,7 @@
 import { nameField } from "../account/name-field.js";
 import { signUp } from "../account/players.js";
 import { asHost } from "../host/desk.js";
+import { declareVersion, strikeVersion } from "../ladder/dialogs.js";
 import { bots, call } from "../lib/api.js";
 import { field, h } from "../lib/dom.js";
 import { lastName } from "../lib/keyring.js";
@@ -25,10 +26,12 @@ import { entrantName } from "./words.js";
  */
 
 const FINAL = "This is final. Unplayed matches are forfeited, and finished ones stand.";
+const OFF_THE_LADDER = "It keeps its rating and is paired no more. Only you can add it again.";
 
 /** @param {Contest} contest */
 export function takesEntries({ stage, format, rounds, pairings }) {
-  return stage === "open" || (stage !== "ended" && format === "swiss" && pairings.at(-1)?.round !== rounds);
+  const takesLatecomers = format === "ladder" || (format === "swiss" && pairings.at(-1)?.round !== rounds);
+  return stage === "open" || (stage !== "ended" && takesLatecomers);
 }
 
 /**
@@ -36,7 +39,10 @@ export function takesEntries({ stage, format, rounds, pairings }) {
  * @param {Entrant} [me]
  */
 export function playerControls(view, me) {
-  const { id, stage, pairings } = view.contest;
+  const { id, stage, format, pairings } = view.contest;
+  const isLadder = format === "ladder";
+  const declare = async (/** @type {object} */ body) =>
+    view.show(await call("PUT", `contests/${id}/version`, { token: recall("token"), body }));
   const send = async (/** @type {string} */ method) =>
     view.show(await call(method, `contests/${id}/entry`, { token: recall("token") }));
 
@@ -72,12 +78,13 @@ export function playerControls(view, me) {
 
   function withdraw() {
     const submit = () => send("DELETE");
-    if (view.contest.stage === "open") return submit();
+    if (view.contest.stage === "open" || isLadder) return submit();
     openDialog({ title: "Withdraw from the contest?", body: [h("p", {}, FINAL)], action: "Withdraw", submit });
   }
 
   if (!me) return [takesEntries(view.contest) && actionButton("Enter", () => enter(socket.player?.name), "primary")];
-  if (stage === "ended" || me.withdrawn_at) return [];
+  if (stage === "ended") return [];
+  if (me.withdrawn_at) return [isLadder && actionButton("Enter again", () => send("PUT"), "primary")];
   const mine = pairings.filter(({ first, second }) => [first, second].includes(me.number));
   const live = mine.flatMap(({ legs }) => legs).find(({ outcome }) => !outcome);
   const isDone = !takesEntries(view.contest) && mine.every(({ verdict }) => verdict);
@@ -86,6 +93,7 @@ export function playerControls(view, me) {
     live
       ? h("a", { class: "button primary", href: matchPath(live.match) }, "Play your match")
       : h("span", { class: "muted" }, `You are in as ${entrantName(me)}. Your next match opens here by itself.`),
+    isLadder && actionButton("New version…", () => declareVersion(declare)),
     actionButton("Withdraw", withdraw),
     !live && takesEntries(view.contest) && actionButton("Not you?", () => enter(), "quiet"),
   ];
@@ -93,7 +101,7 @@ export function playerControls(view, me) {
 
 /** @param {View} view */
 export function hostControls(view) {
-  const { id, stage, rules, entrants } = view.contest;
+  const { id, stage, format, rules, entrants } = view.contest;
   const act = async (/** @type {object} */ action) => view.show(await asHost("POST", `contests/${id}`, action));
 
   function addPlayer() {
@@ -123,7 +131,8 @@ export function hostControls(view) {
       who,
       view.contest.entrants.filter(({ withdrawn_at }) => !withdrawn_at),
     );
-    const body = [field("Entrant", who), view.contest.stage !== "open" && h("p", { class: "muted" }, FINAL)];
+    const effect = h("p", { class: "muted" }, format === "ladder" ? OFF_THE_LADDER : FINAL);
+    const body = [field("Entrant", who), view.contest.stage !== "open" && effect];
     const submit = () => act({ action: "withdraw", entrant: Number(who.value) });
     openDialog({ title: "Remove an entrant", body, action: "Remove", submit });
   }
@@ -141,7 +150,10 @@ export function hostControls(view) {
   const correct =
     view.contest.pairings.some((pairing) => canBeCorrected(view.contest, pairing)) &&
     actionButton("Correct a result…", () => openCorrection(view.contest, act));
-  if (stage === "ended") return correct ? [h("strong", {}, "Host"), correct] : [];
+  const strike =
+    entrants.some(({ versions }) => versions?.some(({ estimate }) => estimate)) &&
+    actionButton("Strike a version…", () => strikeVersion(view.contest.entrants, act));
+  if (stage === "ended") return correct || strike ? [h("strong", {}, "Host"), correct, strike] : [];
   return [
     h("strong", {}, "Host"),
     stage === "open" && actionButton("Start", () => act({ action: "start" }), "primary"),
@@ -152,6 +164,7 @@ export function hostControls(view) {
       : []),
     entrants.length > 0 && actionButton("Remove…", remove),
     correct,
+    strike,
     actionButton("End…", end),
   ];
 }

@@ -8,19 +8,15 @@ import { poll } from "../lib/poll.js";
 import { count, dateText } from "../lib/words.js";
 import { openDialog } from "../ui/dialog.js";
 import { clockForm, rulesForm } from "../ui/rules-form.js";
-import { stageTag, termsText } from "./words.js";
+import { FORMATS, stageTag, termsText } from "./words.js";
 
 /** @import { ContestInfo } from "./types.js" */
-
-const FORMATS = [
-  ["round_robin", "Round robin"],
-  ["swiss", "Swiss"],
-];
 
 /** @type {Record<string, string>} */
 const HINTS = {
   round_robin: "Everyone meets everyone, in two matches. It suits bots, and up to about six people.",
   swiss: "In each round, neighbours in the standings meet. It suits a class, and takes latecomers.",
+  ladder: "Whoever is online is paired and rated, until you end it. It suits bots, over weeks.",
 };
 
 /**
@@ -52,16 +48,24 @@ function item(contest) {
 
 export async function openNewContest() {
   const name = h("input", { required: true, maxlength: 80 });
-  const [format, hint] = [segmented("Format", FORMATS, "round_robin"), h("p", { class: "muted" })];
+  const [format, hint] = [segmented("Format", Object.entries(FORMATS), "round_robin"), h("p", { class: "muted" })];
   const [game, clock] = [rulesForm(await presets()), clockForm()];
   const rounds = h("input", { type: "number", min: 1, max: 15, placeholder: "as needed" });
-  const opening = h("input", { type: "number", min: 0, max: 100, value: 0, required: true });
+  const opening = h("input", { type: "number", min: 0, max: 100 });
   const wait = h("input", { type: "number", min: 1, max: 604_800, value: 60, required: true });
   const rosterOnly = h("input", { type: "checkbox" });
-  const fields = [field("Opening, plies", opening), field("Forfeit after, seconds", wait), field("Rounds", rounds)];
+  const rest = h("input", { type: "number", min: 0, max: 604_800, value: 60, required: true });
+  const fields = [
+    field("Opening, plies", opening),
+    field("Forfeit after, seconds", wait),
+    field("Rounds", rounds),
+    field("Rest, seconds", rest),
+  ];
 
   function draw() {
     fields[2].hidden = rounds.disabled = format.value !== "swiss";
+    fields[3].hidden = rest.disabled = format.value !== "ladder";
+    opening.placeholder = format.value === "ladder" ? "as suits the game" : "none";
     hint.textContent = HINTS[format.value];
   }
 
@@ -73,7 +77,8 @@ export async function openNewContest() {
       clock: clock.read(),
       rounds: (!rounds.disabled && rounds.valueAsNumber) || null,
       roster_only: rosterOnly.checked,
-      opening: opening.valueAsNumber,
+      opening: opening.valueAsNumber || 0,
+      rest_ms: rest.disabled ? null : rest.valueAsNumber * 1000,
       wait_ms: wait.valueAsNumber * 1000,
     });
     await go(`c/${contest.id}`);

@@ -16,6 +16,7 @@
  * @property {number} opening
  * @property {number} wait_ms
  * @property {boolean} [roster_only]
+ * @property {number} [rest_ms]
  * @property {number} entered
  * @property {string} created_at
  */
@@ -27,6 +28,8 @@
  * @property {Record<Side, Player>} players
  * @property {string | null} withdrawn_at
  * @property {{ rank: number, points: number, tiebreak: number, legs_won: number }} standing
+ * @property {import("../ladder/types.js").Version[]} [versions]
+ * @property {boolean} [online]
  */
 
 /**

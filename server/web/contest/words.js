@@ -5,10 +5,13 @@ import { capital, clockText, count, gameName } from "../lib/words.js";
 
 /** @import { Contest, ContestInfo, Entrant, Pairing } from "./types.js" */
 
+/** @type {Record<string, string>} */
+export const FORMATS = { round_robin: "Round robin", swiss: "Swiss", ladder: "Ladder" };
+
 /** @param {ContestInfo} contest */
 export function termsText(contest) {
   const { format, rounds, clock } = contest;
-  const system = format === "swiss" ? `Swiss${rounds ? `, ${count(rounds, "round")}` : ""}` : "Round robin";
+  const system = FORMATS[format] + (format === "swiss" && rounds ? `, ${count(rounds, "round")}` : "");
   return `${system} · ${gameName(contest)} · ${clockText(clock)}${contest.roster_only ? " · Roster only" : ""}`;
 }
 

@@ -7,6 +7,8 @@ import { crosstable, entrantLabel, legend } from "../contest/table.js";
 import { progressText, stageTag, termsText } from "../contest/words.js";
 import { isHost } from "../host/desk.js";
 import { saveGrades } from "../host/roster.js";
+import { ladderStandings } from "../ladder/standings.js";
+import { ladderProgress, ladderRules } from "../ladder/words.js";
 import { apiUrl, get, onJoinCode } from "../lib/api.js";
 import { fill, h, update } from "../lib/dom.js";
 import { publicLink } from "../lib/links.js";
@@ -21,7 +23,8 @@ import { shareBox } from "../ui/share.js";
 /** @import { Contest } from "../contest/types.js" */
 
 /** A large contest is a large answer, so it is read less often. @param {Contest} contest */
-const restMs = ({ stage, pairings }) => (stage === "ended" ? Infinity : 1000 + 2 * pairings.length);
+const restMs = ({ stage, pairings, entrants }) =>
+  stage === "ended" ? Infinity : 1000 + 2 * pairings.length + 10 * entrants.length;
 
 /** @type {(title: Child, ...body: Child[]) => HTMLElement} */
 const section = (title, ...body) => h("section", { class: "stack tight" }, h("h2", {}, title), ...body);
@@ -41,7 +44,10 @@ export default async function contestPage(main, id) {
     h("ul", { class: "list" }),
     h("ul", { class: "list" }),
   ];
-  const [entered, progress, table] = [h("span"), h("h2", { "aria-live": "polite" }), crosstable()];
+  const isLadder = view.contest.format === "ladder";
+  // A ladder's progress changes too often to be read out.
+  const [entered, progress] = [h("span"), h("h2", { "aria-live": !isLadder && "polite" })];
+  const table = isLadder ? ladderStandings() : crosstable();
   const notice = h("p", { class: "note", role: "status" });
   const link = () => publicLink(`c/${view.contest.id}`);
   const invite = actionButton("Invite", () => openDialog({ title: "Invite", body: invitation(link) }), "quiet");
@@ -51,7 +57,7 @@ export default async function contestPage(main, id) {
     section(entered, field),
     section("How to enter", h("div", { class: "card stack" }, invitation(link))),
   );
-  const results = h("section", { class: "stack tight results" }, progress, table.element, legend());
+  const results = h("section", { class: "stack tight results" }, progress, table.element, !isLadder && legend());
   const news = [section("Now playing", live), section("Latest results", latest)];
 
   function draw(contest = view.contest) {
@@ -77,7 +83,7 @@ export default async function contestPage(main, id) {
         contest.entrants.map((entrant) => h("li", {}, entrantLabel(entrant))),
       );
     else table.draw(contest, me);
-    update(progress, progressText(contest));
+    update(progress, isLadder ? ladderProgress(contest) : progressText(contest));
     update(live, liveItems(contest));
     update(latest, contest.stage !== "ended" && latestItems(contest));
     [news[0].hidden, news[1].hidden] = [!live.firstChild, !latest.firstChild];
@@ -116,7 +122,8 @@ function invitation(link) {
 }
 
 /** @param {Contest} contest */
-function about({ id, rules, scoring, opening, wait_ms }) {
+function about(contest) {
+  const { id, format, rules, scoring, opening, wait_ms } = contest;
   const start = opening > 0 ? `, from the same opening of ${count(opening, "ply", "plies")}` : "";
   const ifEqual =
     scoring === "length"
@@ -134,6 +141,7 @@ function about({ id, rules, scoring, opening, wait_ms }) {
       "Rules",
       h("p", { class: "muted" }, Object.values(rulesText(rules)).join(" ")),
       h("p", { class: "muted" }, terms),
+      format === "ladder" && h("p", { class: "muted" }, ladderRules(contest)),
     ),
     section(
       "Download as CSV",

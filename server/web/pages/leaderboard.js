@@ -18,8 +18,8 @@ const KINDS = [
 
 const ABOUT =
   "Ratings are Glicko-2, one for each game and side, so compare angels only with angels. A question mark means " +
-  "provisional: the rating is still too uncertain for a rank. Private matches, forfeits, and matches from an opening " +
-  "or with rules of your own are not rated.";
+  "provisional: the rating is still too uncertain for a rank. Private matches, forfeits, repeats of a game, and " +
+  "matches from an opening or with rules of your own are not rated.";
 
 /** @type {import("../lib/types.js").Page} */
 export default async function leaderboardPage(main) {

@@ -154,7 +154,7 @@ async fn an_imported_match_never_counts() {
     let pairing = &contest.until(&server, |_| true).await["pairings"][0];
     assert_eq!((each(&pairing["legs"]).len(), &pairing["legs"][1]["match"]), (2, &second["match"]));
     assert_eq!(pairing["verdict"], Value::Null);
-    assert_eq!(server.json("/api/v1/leaderboard").await["ratings"]["angel"].as_array().unwrap().len(), 1);
+    assert_eq!(server.json("/api/v1/leaderboard").await["presets"], json!([]));
 }
 
 #[tokio::test]

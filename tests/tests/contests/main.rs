@@ -1,7 +1,9 @@
 //! Contests and ratings, through the real server and the real `angel`.
 
 mod evening;
+mod graded;
 mod hosting;
+mod ladder;
 mod play;
 mod ratings;
 mod results;

@@ -1,17 +1,30 @@
 //! Ratings.
 
-use angel_tests::{Server, Socket, Table};
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use angel_tests::{Server, Socket, Table, root};
 use reqwest::Method;
 use serde_json::{Value, json};
 
 use crate::evening::{angel, output};
 use crate::{each, tamper};
 
-/// One match, which the loser resigns.
+/// One match that is like no other, which the loser resigns once both have moved.
 async fn play(server: &Server, angel: &Socket, devil: &Socket, create: Value, angel_wins: bool) {
+    static NEXT_BLOCK: AtomicU32 = AtomicU32::new(10);
+    let cells = json!([[NEXT_BLOCK.fetch_add(1, Ordering::Relaxed), 0], [0, 1]]);
+    play_and_resign(server, [angel, devil], create, cells, angel_wins).await;
+}
+
+async fn play_and_resign(server: &Server, [angel, devil]: [&Socket; 2], create: Value, cells: Value, angel_wins: bool) {
     let mut table = Table::between(server.return_as(angel).await, server.return_as(devil).await, create).await;
+    table.play(cells).await;
     let loser = if angel_wins { &mut table.devil } else { &mut table.angel };
     assert_eq!(loser.ask("resign", json!({ "match": table.id })).await["type"], "ended");
+}
+
+async fn only_rating(server: &Server, name: &str) -> Value {
+    server.json(&format!("/api/v1/players/{name}/ratings")).await["ratings"][0].take()
 }
 
 async fn names(server: &Server, query: &str, side: &str) -> Vec<Value> {
@@ -42,7 +55,9 @@ async fn a_first_win_moves_one_side_of_one_preset_and_is_stored_with_the_result(
 async fn only_a_public_match_of_a_preset_from_the_empty_board_is_rated() {
     let server = Server::start();
     let (ada, bob) = (server.player("ada").await, server.player("bob").await);
-    for create in [json!({ "private": true }), json!({ "opening": [[1, 1]] }), json!({ "rules": { "power": 77 } })] {
+    for create in
+        [json!({ "private": true }), json!({ "opening": [[1, 1], [1, 0]] }), json!({ "rules": { "power": 77 } })]
+    {
         play(&server, &ada, &bob, create, true).await;
     }
     let mut aborted = Table::between(ada, bob, json!({})).await;
@@ -52,9 +67,58 @@ async fn only_a_public_match_of_a_preset_from_the_empty_board_is_rated() {
 }
 
 #[tokio::test]
+async fn guests_who_resign_make_nobody_a_rank() {
+    let server = Server::start();
+    let ada = server.player("ada").await;
+    for cells in [json!([]), json!([[3, 4]])] {
+        play_and_resign(&server, [&ada, &server.guest().await], json!({}), cells, true).await;
+    }
+    assert_eq!(server.json("/api/v1/leaderboard").await["presets"], json!([]));
+    for _ in 0..8 {
+        play(&server, &ada, &server.guest().await, json!({}), true).await;
+    }
+    let rating = only_rating(&server, "ada").await;
+    assert_eq!((&rating["won"], &rating["provisional"]), (&json!(5), &json!(true)));
+    assert_eq!(names(&server, "", "devil").await.len(), 8);
+    server.call(Method::POST, "/api/v1/host/ratings", &server.host_token(), Value::Null).await;
+    assert_eq!(only_rating(&server, "ada").await, rating);
+}
+
+#[tokio::test]
+async fn a_game_is_rated_once_between_two_players_however_it_is_turned() {
+    let server = Server::start();
+    let (ada, bob, cy) = (server.player("ada").await, server.player("bob").await, server.player("cy").await);
+    for (devil, cells, won) in [
+        (&bob, json!([[3, 4], [0, 2]]), 1),
+        (&bob, json!([[3, 4], [0, 2]]), 1),
+        (&bob, json!([[-3, 4], [0, 2]]), 1),
+        (&bob, json!([[4, -3], [2, 0]]), 1),
+        (&bob, json!([[3, 4], [2, 0]]), 2),
+        (&cy, json!([[3, 4], [0, 2]]), 3),
+    ] {
+        play_and_resign(&server, [&ada, devil], json!({}), cells.clone(), true).await;
+        assert_eq!(only_rating(&server, "ada").await["won"], won, "{cells}");
+    }
+}
+
+#[tokio::test]
+async fn an_upgrade_ranks_the_unbeaten_and_starts_a_diverged_rating_again() {
+    let mut server = Server::stopped(&[]);
+    std::fs::copy(root().join("tests/fixtures/0.1.0/angel.db"), server.database()).unwrap();
+    let spoil = "UPDATE ratings SET won = 300, deviation = 130 WHERE side = 'angel';
+                 UPDATE ratings SET rating = 15124632443505, deviation = 1e9, volatility = 1e7 WHERE side = 'devil'";
+    tamper(&server, spoil).await;
+    server.restart();
+    let ratings = server.json("/api/v1/leaderboard?preset=lax-fool").await["ratings"].take();
+    assert_eq!(ratings["angel"][0]["provisional"], false);
+    assert_eq!((&ratings["devil"][0]["rating"], &ratings["devil"][0]["deviation"]), (&json!(1500.0), &json!(350.0)));
+}
+
+#[tokio::test]
 async fn a_match_whose_rules_became_a_preset_meanwhile_ends_unrated() {
     let server = Server::start();
     let mut table = Table::new(&server, json!({})).await;
+    table.play(json!([[3, 4], [0, 2]])).await;
     tamper(&server, "UPDATE matches SET preset = NULL").await;
     assert_eq!(table.devil.ask("resign", json!({ "match": table.id })).await["type"], "ended");
     assert_eq!(server.json("/api/v1/leaderboard").await["presets"], json!([]));

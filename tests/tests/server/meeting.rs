@@ -179,6 +179,7 @@ async fn a_players_ratings_keep_their_latest_changes_and_a_recount_gives_the_sam
     let changes = async || server.json("/api/v1/players/ada/ratings").await["ratings"][0]["changes"].take();
     for played in 1..=31 {
         let mut table = Table::between(ada, bob, json!({})).await;
+        table.play(json!([[played, 4], [0, 2]])).await;
         table.devil.ask("resign", json!({ "match": table.id })).await;
         (ada, bob) = (table.angel, table.devil);
         if played == 1 {

@@ -7,14 +7,15 @@ use angel_bots::Bot;
 use angel_client::{Client, Http, Identity, Link, Method};
 use angel_protocol::Clock;
 use angel_protocol::api::{
-    self, ContestAction, ContestFormat, ContestStage, Contests, Entrant, NewContest, Ruling, ServerInfo,
+    self, ContestAction, ContestFormat, ContestStage, Contests, Entrant, NewContest, NewVersion, Ruling, ServerInfo,
 };
 use anyhow::{Context, Result, bail};
+use serde::Serialize;
 
 use crate::options::{self, RulesFlags};
 use crate::output::Output;
 use crate::remote::Remote;
-use crate::{host, roster, text};
+use crate::{host, ladder, roster, text};
 
 const POLL: Duration = Duration::from_millis(500);
 
@@ -39,16 +40,26 @@ enum Command {
         /// First wait for it to end
         #[arg(long)]
         wait: bool,
+        /// In a ladder, the entrants' earlier versions too
+        #[arg(long)]
+        all_versions: bool,
     },
     /// Enter as --name or --token; the matches then reach that player like any other
     Enter(Enter),
-    /// Leave a contest; after the start this is final
+    /// Leave a contest; after the start this is final, except in a ladder
     Withdraw {
         #[command(flatten)]
         of: OfContest,
         /// As the host, take this entrant out, by its name in the standings
         #[arg(long, value_name = "NAME")]
         player: Option<String>,
+    },
+    /// In a ladder, say that a new program plays for --name or --token; it is rated afresh
+    Version {
+        #[command(flatten)]
+        of: OfContest,
+        /// What to call it
+        label: String,
     },
     /// Download the standings as CSV; the host's have the roster's columns too
     Export {
@@ -76,6 +87,17 @@ enum Command {
     End(OfContest),
     /// As the host, correct the result of a pairing, also after the end
     Correct(Correct),
+    /// As the host, take all the results of one version out of a ladder's ratings, for good
+    Strike {
+        #[command(flatten)]
+        of: OfContest,
+        /// The entrant, by its name in the standings
+        #[arg(long, value_name = "NAME")]
+        player: String,
+        /// The version's number in `show --all-versions`
+        #[arg(long, value_name = "N")]
+        version: u32,
+    },
 }
 
 #[derive(clap::Args)]
@@ -147,12 +169,19 @@ struct Create {
     /// Pair by the Swiss system, and not everyone with everyone
     #[arg(long)]
     swiss: bool,
+    /// Pair and rate whoever is online, from now until the host ends it
+    #[arg(long, conflicts_with = "swiss")]
+    ladder: bool,
+    /// How long an entrant of a ladder rests after each pairing [default: 1m]
+    #[arg(long, value_name = "TIME", value_parser = options::duration, requires = "ladder")]
+    rest: Option<Duration>,
     /// How many Swiss rounds [default: just enough to leave one entrant unbeaten]
     #[arg(long, value_name = "N", requires = "swiss")]
     rounds: Option<u32>,
     /// Begin both matches of each pairing from this many plies, drawn to leave both sides a chance
-    #[arg(long, value_name = "PLIES", default_value_t = 0)]
-    opening: u32,
+    /// [default: none, and in a ladder 2 to 8]
+    #[arg(long, value_name = "PLIES")]
+    opening: Option<u32>,
     /// How long to wait for a player's first ply before it forfeits [default: 1m]
     #[arg(long, value_name = "TIME", value_parser = options::duration)]
     wait: Option<Duration>,
@@ -163,22 +192,32 @@ struct Create {
 
 impl Contest {
     pub(crate) async fn run(self, mut remote: Remote) -> Result<()> {
+        let all_versions = matches!(self.command, Command::Show { all_versions: true, .. } | Command::Strike { .. });
         let contest = match self.command {
             Command::List => return list(&remote, self.json).await,
             Command::Export { of, pairings, public, output } => {
                 return export(&mut remote, of, pairings, public, output).await;
             }
             Command::Create(create) => return create.run(&remote, self.json).await,
-            Command::Show { of, wait } => {
+            Command::Show { of, wait, .. } => {
                 let http = Http::new(remote.follow(&of.link)?)?;
                 if wait { of.read_when_ended(&http).await? } else { of.read(&http).await? }
             }
             Command::Enter(enter) => enter.run(&mut remote).await?,
-            Command::Withdraw { of, player: None } => of.as_player(&mut remote, Method::DELETE).await?,
+            Command::Withdraw { of, player: None } => of.as_player(&mut remote, Method::DELETE, "entry", &()).await?,
             Command::Withdraw { of, player: Some(name) } => {
                 let contest = of.read(&host::http(&remote)?).await?;
                 let entrant = entrant_called(&contest, &name)?;
                 of.as_host(&remote, ContestAction::Withdraw { entrant }).await?
+            }
+            Command::Version { of, label } => {
+                let mut version = NewVersion::default();
+                version.label = label;
+                of.as_player(&mut remote, Method::PUT, "version", &version).await?
+            }
+            Command::Strike { of, player, version } => {
+                let entrant = entrant_called(&of.read(&host::http(&remote)?).await?, &player)?;
+                of.as_host(&remote, ContestAction::Strike { entrant, version }).await?
             }
             Command::Start(of) => of.as_host(&remote, ContestAction::Start).await?,
             Command::Pause(of) => of.as_host(&remote, ContestAction::Pause).await?,
@@ -189,7 +228,7 @@ impl Contest {
         if self.json {
             text::json(&contest)
         } else {
-            print_standings(&contest)
+            print_standings(&contest, all_versions)
         }
         Ok(())
     }
@@ -226,13 +265,19 @@ impl OfContest {
         Ok(http.call(Method::POST, &["host", "contests", &self.link.id.to_string()], &action).await?)
     }
 
-    async fn as_player(&self, remote: &mut Remote, method: Method) -> Result<api::Contest> {
+    async fn as_player(
+        &self,
+        remote: &mut Remote,
+        method: Method,
+        route: &str,
+        body: &impl Serialize,
+    ) -> Result<api::Contest> {
         let address = remote.follow(&self.link)?;
         remote.warn_of_unused_token();
         let token = remote.identity().unwrap_or_else(Identity::guest).token(&address)?;
         let token = token.context("no token is kept here for that player; give its --name or --token")?;
         let http = Http::new(address)?.with_token(Some(token));
-        Ok(http.call(method, &["contests", &self.link.id.to_string(), "entry"], &()).await?)
+        Ok(http.call(method, &["contests", &self.link.id.to_string(), route], body).await?)
     }
 }
 
@@ -270,7 +315,7 @@ impl Enter {
         self.of.read(&Http::new(address.clone())?).await?;
         let is_new = identity.token(&address)?.is_none();
         let client = Client::connect(address, Some(identity)).await?;
-        let contest = self.of.as_player(remote, Method::PUT).await?;
+        let contest = self.of.as_player(remote, Method::PUT, "entry", &()).await?;
         if let Some(player) = client.player() {
             let how = match (player.bot, is_new) {
                 (true, true) => "It is a new player: run `angel bot` with the same --name, or nobody will play for it.",
@@ -310,10 +355,15 @@ impl Create {
         new.name = self.title;
         new.rules = self.rules.get();
         new.clock = self.clock;
-        new.format = if self.swiss { ContestFormat::Swiss } else { ContestFormat::RoundRobin };
+        if self.swiss {
+            new.format = ContestFormat::Swiss;
+        } else if self.ladder {
+            new.format = ContestFormat::Ladder;
+        }
         new.rounds = self.rounds;
         new.roster_only = self.roster;
-        new.opening = self.opening;
+        new.opening = self.opening.unwrap_or_default();
+        new.rest_ms = self.rest.map(|rest| rest.as_millis() as u32);
         new.seed = self.seed;
         new.wait_ms = self.wait.map(|wait| wait.as_millis() as u32);
         let http = host::http(remote)?;
@@ -372,17 +422,26 @@ async fn export(remote: &mut Remote, of: OfContest, pairings: bool, public: bool
 }
 
 fn describe_format(info: &api::ContestInfo) -> String {
-    let name = if info.format == ContestFormat::Swiss { "Swiss" } else { "round robin" };
+    let name = match info.format {
+        ContestFormat::RoundRobin => "round robin",
+        ContestFormat::Swiss => "Swiss",
+        ContestFormat::Ladder => "ladder",
+        ContestFormat::Unknown | _ => "a newer format",
+    };
     match info.rounds {
         Some(rounds) => format!("{name}, {}", text::count(rounds, "round", "rounds")),
         None => name.into(),
     }
 }
 
-pub(crate) fn print_standings(api::Contest { info, entrants, pairings, notice, .. }: &api::Contest) {
+pub(crate) fn print_standings(contest: &api::Contest, all_versions: bool) {
+    let api::Contest { info, entrants, pairings, notice, .. } = contest;
     say!("{} ({}; {})", info.name, describe_format(info), text::rules(&info.rules));
     if let Some(notice) = notice {
         say!("{notice}");
+    }
+    if info.format == ContestFormat::Ladder {
+        return ladder::print_standings(contest, all_versions);
     }
     if info.stage == ContestStage::Open {
         say!("open, with {}", text::count(info.entered, "entrant", "entrants"));

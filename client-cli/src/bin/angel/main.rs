@@ -16,6 +16,7 @@ mod draw;
 mod history;
 mod host;
 mod import;
+mod ladder;
 mod leaderboard;
 mod lessons;
 mod lines;

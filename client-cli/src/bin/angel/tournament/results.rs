@@ -96,7 +96,7 @@ impl Standings {
     }
 
     pub(super) fn print(&self) {
-        crate::contest::print_standings(&self.contest);
+        crate::contest::print_standings(&self.contest, false);
         for entrant in &self.contest.entrants {
             let faults = self.faults_of(entrant);
             if let Some(first) = faults.first() {
