@@ -174,16 +174,16 @@ impl PyPosition {
         self.0.setup().map(Setup::to_string)
     }
 
-    /// A picture, as SVG. `numbers` shows the round of each ply.
-    #[pyo3(signature = (*, axes = true, numbers = false))]
-    fn svg(&self, axes: bool, numbers: bool) -> PyResult<String> {
-        Ok(self.figure(axes, numbers)?.svg())
+    /// A picture, as SVG. `numbers` shows the round of each ply, and `crop` is two opposite corners of the view.
+    #[pyo3(signature = (*, axes = true, numbers = false, crop = None))]
+    fn svg(&self, axes: bool, numbers: bool, crop: Option<[PyCell; 2]>) -> PyResult<String> {
+        Ok(self.figure(axes, numbers, crop)?.svg())
     }
 
     /// The same picture for LaTeX.
-    #[pyo3(signature = (*, axes = true, numbers = false))]
-    fn tikz(&self, axes: bool, numbers: bool) -> PyResult<String> {
-        Ok(self.figure(axes, numbers)?.tikz())
+    #[pyo3(signature = (*, axes = true, numbers = false, crop = None))]
+    fn tikz(&self, axes: bool, numbers: bool, crop: Option<[PyCell; 2]>) -> PyResult<String> {
+        Ok(self.figure(axes, numbers, crop)?.tikz())
     }
 
     /// An independent position with the same plies.
@@ -218,15 +218,16 @@ impl PyPosition {
     }
 
     fn _repr_svg_(&self) -> PyResult<String> {
-        self.svg(true, false)
+        self.svg(true, false, None)
     }
 }
 
 impl PyPosition {
-    fn figure(&self, axes: bool, numbers: bool) -> PyResult<Figure> {
+    fn figure(&self, axes: bool, numbers: bool, crop: Option<[PyCell; 2]>) -> PyResult<Figure> {
         let mut style = Style::default();
         style.axes = axes;
         style.numbers = numbers;
+        style.crop = crop.map(|corners| corners.map(|corner| corner.0));
         Figure::of_position(&self.0, &style).map_err(bad_value)
     }
 }

@@ -6,7 +6,7 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 from pettingzoo.test import api_test, seed_test
 
-from angel_problem import BadRules, Position, env, gym_env
+from angel_problem import BadRules, Position, env, gym_env, house
 from support import VARIANTS, outwards
 
 PRESETS = ["sprint", "siege", "classic", "fool", "bowditch-2", "one-plane"]
@@ -76,7 +76,9 @@ def test_a_seed_fixes_the_opponent_of_every_episode():
     assert (run_outwards(game, seed=5), run_outwards(game)) == (first, second)
 
 
-def test_the_opponent_can_be_a_function():
+def test_the_opponent_can_be_a_bot_with_its_own_seed_or_a_function():
+    always_the_same = gym_env("sprint", "angel", house("random-devil", seed=1))
+    assert run_outwards(always_the_same, seed=1) == run_outwards(always_the_same, seed=2)
     far_away = gym_env("sprint", "angel", lambda position: (100, position.ply))
     assert run_outwards(far_away)[0] == 1
     assert run_outwards(gym_env("guard", "angel", "master-devil"))[0] == -1

@@ -168,3 +168,10 @@ def test_a_position_draws_itself():
     assert position.tikz(numbers=True).startswith(r"\begin{tikzpicture}")
     assert str(position).splitlines()[5:7] == ["~ . . . . . + . . . . . ~", "~ . . . . . A # . . . . ~"]
     assert repr(position) == "<Position: custom rules, ply 3, the angel on (0, 0), the angel to move>"
+
+
+def test_a_long_flight_can_be_numbered_once_it_is_cropped():
+    position = Position({"power": 1000}, [(9, 9), (1000, 1000)])
+    with pytest.raises(ValueError, match="crop the view"):
+        position.svg(numbers=True)
+    assert position.svg(numbers=True, crop=[(0, 0), (10, 10)]).startswith("<svg")

@@ -63,7 +63,7 @@ def test_the_solver_values_a_position_and_its_moves():
 
 
 def test_a_solver_that_runs_out_says_so():
-    solution = solve(Position("duel"), work=1000)
+    solution = solve(Position("duel"), work=1e3)
     assert (solution.winner, solution.stopped) == (None, "work")
     with pytest.raises(ValueError, match="threads is 0"):
         solve(Position("duel"), threads=0)

@@ -73,12 +73,12 @@ def solve(
     moves: bool = False,
     least_rounds: bool = False,
     proof: bool = False,
-    work: int = 400_000_000,
+    work: float = 400_000_000,
     memory_mib: int = 1024,
     threads: int = 1,
 ) -> Solution:
     """Finds who wins a position. A core does roughly 40,000,000 units of `work` a second."""
-    limits = {"work": work, "memory": memory_mib << 20, "threads": threads}
+    limits = {"work": int(work), "memory": memory_mib << 20, "threads": threads}
     question = {"limits": limits, "moves": moves, "least_rounds": least_rounds, "proof": proof}
     answer, certificate = _native.solve(position, question)
     values = answer["moves"] or {"each": [], "others": None}
@@ -104,9 +104,9 @@ def verify(certificate: dict[str, Any]) -> Claim:
     return Claim(Position(claim["rules"], claim["moves"], claim.get("setup")), claim["winner"], claim["rounds"])
 
 
-def analyze(game: Record | Position, *, work: int = 40_000_000) -> Analysis:
+def analyze(game: Record | Position, *, work: float = 40_000_000) -> Analysis:
     """Values every position of a match, or of the plies that led to a position."""
-    details = _native.analyze(Record.of(game) if isinstance(game, Position) else game, work)
+    details = _native.analyze(Record.of(game) if isinstance(game, Position) else game, int(work))
     mistakes = [Mistake(each["ply"], each["side"], each["played"], each["at"]) for each in details["mistakes"]]
     values = [stretch["winner"] for stretch in details["values"] for _ in range(stretch["from"], stretch["to"] + 1)]
     return Analysis(mistakes, values, details)

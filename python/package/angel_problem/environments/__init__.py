@@ -4,7 +4,7 @@ from collections.abc import Callable
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
-from .._native import Position
+from .._native import HouseBot, Position
 from ..types import CellLike, Rules, Setup, Side
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ def env(
 def gym_env(
     rules: Rules = "classic",
     side: Side = "angel",
-    opponent: str | Callable[[Position], CellLike] | None = None,
+    opponent: str | HouseBot | Callable[[Position], CellLike] | None = None,
     *,
     radius: int | None = None,
     setup: Setup | None = None,
@@ -37,7 +37,7 @@ def gym_env(
 ) -> "GymEnv":
     """A Gymnasium environment for one side.
 
-    `opponent` is a house bot's name, or a function from a position to a cell. By default it plays at random.
+    `opponent` is a house bot, its name, or a function from a position to a cell. By default it plays at random.
     """
     require("gymnasium")
     from .gym import make

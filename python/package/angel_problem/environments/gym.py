@@ -25,7 +25,7 @@ class GymEnv(gymnasium.Env[Planes, Action]):
         self,
         rules: Rules = "classic",
         side: Side = "angel",
-        opponent: str | Opponent | None = None,
+        opponent: str | HouseBot | Opponent | None = None,
         radius: int | None = None,
         setup: Setup | None = None,
         render_mode: str | None = None,
@@ -50,15 +50,14 @@ class GymEnv(gymnasium.Env[Planes, Action]):
         return self._episode.window
 
     def _new_opponent(self, seed: int) -> Opponent:
-        opponent = self.opponent
-        if isinstance(opponent, str):
-            bot = HouseBot(opponent, seed)
-            if bot.side == self.side:
-                raise ValueError(f"{bot.name} plays the {bot.side}, which is the learner's side")
-            bot.check(self._episode.start)
-            return bot.choose
+        opponent = HouseBot(self.opponent, seed) if isinstance(self.opponent, str) else self.opponent
+        if isinstance(opponent, HouseBot):
+            if opponent.side == self.side:
+                raise ValueError(f"{opponent.name} plays the {opponent.side}, which is the learner's side")
+            opponent.check(self._episode.start)
+            return opponent.choose
         if not callable(opponent):
-            raise TypeError(f"opponent must be a house bot's name or a function of a position, not {opponent!r}")
+            raise TypeError(f"opponent must be a house bot, its name, or a function of a position, not {opponent!r}")
         return opponent
 
     def action_masks(self) -> NDArray[np.int8]:
@@ -68,7 +67,7 @@ class GymEnv(gymnasium.Env[Planes, Action]):
         return self.window.mask(self.position)
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Planes, dict[str, Any]]:
-        """A house bot gets a new seed for each episode, drawn from the environment's."""
+        """A house bot that was given by name gets a new seed for each episode, drawn from the environment's."""
         super().reset(seed=seed)
         self._episode.restart()
         self._choose = self._new_opponent(seed=int(self.np_random.integers(2**63)))
