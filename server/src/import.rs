@@ -137,8 +137,8 @@ fn verify(line: u64, mut record: Record, directory: &Directory) -> Result<Match,
             return Err(ReadError::in_record(line, &record, fault));
         }
         // A final's programs are often called after student numbers, and records are public.
-        if let Some(name) = directory.public_name(&player.name) {
-            player.name = name.into();
+        if let Some(stand_in) = directory.stand_in(player) {
+            *player = stand_in;
         }
     }
     record.replay().map_err(|fault| ReadError::in_record(line, &record, fault))

@@ -2,6 +2,9 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use angel_protocol::Player;
+use uuid::Uuid;
+
 use super::key::key;
 use crate::store::RosterRow;
 
@@ -66,15 +69,16 @@ impl Directory {
         guesses.into_iter().find(|places| !places.is_empty()).unwrap_or_default()
     }
 
-    /// What anyone may see in place of a name that gives away something of the roster.
-    pub(crate) fn public_name(&self, name: &str) -> Option<&str> {
-        let places: Vec<usize> = self.find(name).into_iter().collect();
-        let player = |place: usize| self.rows[place].account.player.name.as_str();
-        match places[..] {
+    /// Who is shown in place of a player whose name gives away something of the roster. The id goes too, since a
+    /// tournament's follows from the name.
+    pub(crate) fn stand_in(&self, player: &Player) -> Option<Player> {
+        let known: Vec<&Player> =
+            self.find(&player.name).iter().map(|&place| &self.rows[place].account.player).collect();
+        match known[..] {
             [] => None,
-            [place] => Some(player(place)),
-            _ if places.iter().any(|&place| player(place) == name) => None,
-            _ => Some("entrant"),
+            _ if known.iter().any(|known| known.name == player.name) => None,
+            [known] => Some(Player::new(known.id, &known.name, player.bot)),
+            _ => Some(Player::new(Uuid::nil(), "entrant", player.bot)),
         }
     }
 }

@@ -36,7 +36,7 @@ impl Table {
         let mut choices = Vec::new();
         for separator in SEPARATORS {
             for (index, row) in rows(&text, separator).take(MAX_TITLE_ROWS).enumerate() {
-                let known = row.cells.iter().filter(|cell| is_known(cell)).count();
+                let known = row.cells.iter().take(MAX_COLUMNS).filter(|cell| is_known(cell)).count();
                 if known > 0 {
                     choices.push((Reverse((known, Reverse(index), row.cells.len())), separator, index));
                 }

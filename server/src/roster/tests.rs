@@ -119,12 +119,15 @@ fn a_submission_is_known_by_any_of_its_authors_names() {
     let mut rows = roster(class);
     rows[1].account.player.name = "12345".into();
     let directory = Directory::new(rows);
-    for name in ["12345", "s0012345", "AL1", "ada_lovelace", "Ada Lovelace_777_assignsubmission_file_", "p0"] {
-        assert_eq!(directory.public_name(name), Some("p0"), "{name}");
+    let stand_in = |name| directory.stand_in(&Player::new(Uuid::max(), name, true));
+    for name in ["12345", "s0012345", "AL1", "ada_lovelace", "Ada Lovelace_777_assignsubmission_file_", "P0"] {
+        assert_eq!(stand_in(name), Some(Player::new(Uuid::from_u128(0), "p0", true)), "{name}");
     }
-    assert_eq!(directory.public_name("Wei Wang 54321"), Some("p2"));
-    assert_eq!(directory.public_name("Wei Wang"), Some("entrant"));
-    assert_eq!(["bot-2", "", "house:wary"].map(|name| directory.public_name(name)), [None; 3]);
+    assert_eq!(stand_in("Wei Wang 54321").unwrap().name, "p2");
+    assert_eq!(stand_in("Wei Wang").unwrap().name, "entrant");
+    for name in ["p0", "bot-2", "", "house:wary"] {
+        assert_eq!(stand_in(name), None, "{name}");
+    }
 }
 
 #[test]

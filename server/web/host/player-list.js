@@ -59,5 +59,5 @@ function item({ player, banned, online, signed_in, cells }, columns, manage) {
   const states = [cells && "roster", banned && "banned", online && "online", !signed_in && "not yet seen"];
   const tags = states.map((state) => state && h("span", { class: "tag" }, state));
   const button = actionButton("Manage", () => manage(player), "quiet");
-  return h("li", { class: "item" }, lines, h("span", { class: "row" }, tags, button));
+  return h("li", { class: "item wrapping" }, lines, h("span", { class: "row" }, tags, button));
 }

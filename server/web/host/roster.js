@@ -39,8 +39,8 @@ function checkbox(label) {
 /** @param {() => Promise<void>} refresh */
 function openUpload(refresh) {
   const file = h("input", { type: "file", accept: CSV_FILES, required: true });
-  const names = h("input", { placeholder: "found by heading" });
-  const ids = h("input", { placeholder: "found by heading" });
+  const names = h("input", { placeholder: "automatic" });
+  const ids = h("input", { placeholder: "automatic" });
   const anonymous = checkbox("Give new players made-up names");
   const bots = checkbox("Mark new players as programs");
   const drop = checkbox("Drop whomever the file leaves out");
@@ -63,7 +63,7 @@ function openUpload(refresh) {
     });
   }
 
-  const hint = "A row for each person, with a name and any columns of your own. Only you see those columns.";
+  const hint = "A row for each person, whose name becomes their player's. Only you see any other columns.";
   const body = [
     field("CSV file", file),
     h("p", { class: "muted" }, hint),

@@ -69,8 +69,8 @@ impl Upload {
         // Before any token is made, so that none is lost to a mistyped folder.
         let mut output = Output::create_private(self.output.as_deref())?;
         let query = [
-            ("name_columns", self.name_column.join(",")),
-            ("id_columns", self.id_column.join(",")),
+            ("name_columns", list(&self.name_column)),
+            ("id_columns", list(&self.id_column)),
             ("anonymous", self.anonymous.to_string()),
             ("bots", self.bots.to_string()),
             ("drop_missing", self.drop_missing.to_string()),
@@ -90,6 +90,11 @@ impl Upload {
         }
         Ok(())
     }
+}
+
+/// Headings are compared without their punctuation, so their own commas can go.
+fn list(headings: &[String]) -> String {
+    headings.iter().map(|heading| heading.replace(',', " ")).collect::<Vec<_>>().join(",")
 }
 
 fn print_report(report: &RosterReport) {
