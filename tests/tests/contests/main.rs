@@ -1,5 +1,7 @@
 //! Contests and ratings, through the real server and the real `angel`.
 
+#[cfg(unix)]
+mod course;
 mod evening;
 mod graded;
 mod hosting;
