@@ -38,6 +38,15 @@ pub async fn finished(rig: &Rig, matches: u32) -> Result<PathBuf> {
     Ok(database)
 }
 
+/// Gives the one ladder of a stopped server 200 entrants, and so many matches among them.
+pub async fn fill_ladder(database: &Path, matches: u32) -> Result<()> {
+    eprintln!("  storing {matches} matches");
+    let mut db = open(database).await?;
+    sqlx::query(include_str!("ladder.sql")).bind(matches).execute(&mut db).await?;
+    db.close().await?;
+    Ok(File::open(database)?.sync_all()?)
+}
+
 /// A copy that a case may change.
 pub fn copy(database: &Path, copy: &Path) -> Result<()> {
     std::fs::copy(database, copy)?;

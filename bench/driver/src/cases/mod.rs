@@ -6,6 +6,7 @@ mod beside;
 mod cluster;
 mod floods;
 mod history;
+mod ladder;
 mod memory;
 mod paced;
 mod peers;
@@ -46,6 +47,7 @@ pub const CASES: &[Case] = &[
     alone("cluster-latency", |rig| Box::pin(cluster::latency(rig))),
     alone("cluster-matches", |rig| Box::pin(cluster::matches(rig))),
     alone("takeover", |rig| Box::pin(cluster::takeover(rig))),
+    alone("ladder", |rig| Box::pin(ladder::run(rig))),
     // Before the export, whose players add matches to the database that the two share.
     alone("history", |rig| Box::pin(history::run(rig))),
     alone("export", |rig| Box::pin(beside::export(rig))),
