@@ -233,6 +233,7 @@ impl Players {
                 if !row.imported {
                     self.rename(&account.player, &name, Chooser::Host, &Caller::NOBODY).await?;
                     self.store.erase_details(&row).await?;
+                    self.store.erase_version_labels(&row).await?;
                     self.store.delete_studies_of(id).await?;
                     self.store.remove_from_roster(id).await?;
                 }

@@ -6,7 +6,7 @@ use uuid::Uuid;
 use super::contests::{PairingRow, insert_pairings};
 use super::ladder_ratings::{self, Results, Tally, VersionKey, VersionRow, read_versions};
 use super::sql::{Connection, Row, Sql, Value};
-use super::{Result, Store};
+use super::{PlayerRow, Result, Store};
 
 /// How many of a ladder's latest pairings are kept, open or not.
 pub(crate) const KEPT_PAIRINGS: u32 = 20;
@@ -56,6 +56,16 @@ impl Store {
              ON CONFLICT (contest, entrant, version) DO UPDATE SET label = excluded.label",
         );
         self.execute(upsert.bind(id).bind(key.entrant).bind(key.version).bind(label)).await?;
+        Ok(())
+    }
+
+    /// Forgets what a player has called its versions.
+    pub(crate) async fn erase_version_labels(&self, player: &PlayerRow) -> Result<()> {
+        let blank = Sql::new(
+            "UPDATE ladder_versions SET label = ''
+             WHERE (contest, entrant) IN (SELECT contest, number FROM entrants WHERE angel = $1)",
+        );
+        self.execute(blank.bind(player.number)).await?;
         Ok(())
     }
 

@@ -14,16 +14,12 @@ use crate::{Contest, each};
 
 const GRADES: usize = 12;
 
-#[tokio::test(flavor = "multi_thread", worker_threads = 2)]
-async fn twelve_bots_who_come_and_go_end_in_their_true_order_through_a_crash() {
-    climb_through(Server::start(), Server::restart).await;
-}
-
-#[tokio::test(flavor = "multi_thread", worker_threads = 2)]
-#[ignore = "needs PostgreSQL and NATS"]
-async fn twelve_bots_end_in_their_true_order_while_each_node_is_killed_in_turn() {
-    let kill_each = |server: &mut Server| (0..2).for_each(|node| server.cluster().restart_node(node));
-    climb_through(Server::on(Setup::Cluster(2), &["--no-rate-limits"]), kill_each).await;
+/// `kill -9`. In a cluster it strikes each node in turn, so that the others take over.
+fn crash(server: &mut Server) {
+    match Setup::chosen() {
+        Setup::Cluster(nodes) => (0..nodes).for_each(|node| server.cluster().restart_node(node)),
+        Setup::Sqlite | Setup::Postgres => server.restart(),
+    }
 }
 
 /// A bot that flies further the higher its grade, and so comes nearer to escaping. In one match of twenty it falls
@@ -53,7 +49,9 @@ fn results(ladder: &Value, grade: usize) -> u64 {
     ["won", "drawn", "lost"].iter().map(|count| standing[count].as_u64().unwrap()).sum()
 }
 
-async fn climb_through(mut server: Server, fault: fn(&mut Server)) {
+#[tokio::test(flavor = "multi_thread", worker_threads = 2)]
+async fn twelve_bots_who_come_and_go_end_in_their_true_order_through_a_crash() {
+    let mut server = Server::start();
     let (rules, clock) = (json!({ "power": 30, "escape": 60, "rounds": 3 }), json!({ "per_move_ms": 4000 }));
     let wish = json!({ "format": "ladder", "rules": rules, "clock": clock, "opening": 1, "rest_ms": 0 });
     let ladder = Contest::new(&server, wish).await;
@@ -71,7 +69,7 @@ async fn climb_through(mut server: Server, fault: fn(&mut Server)) {
     // Those who go are cut off in the middle of whatever they are doing.
     let mut bots: HashMap<usize, JoinHandle<()>> = HashMap::new();
     let mut before = Value::Null;
-    for (away, wanted, has_fault) in
+    for (away, wanted, has_crash) in
         [(&[0, 5, 11][..], 12, false), (&[2, 7], 24, true), (&[9], 36, false), (&[], 55, false)]
     {
         for grade in 0..GRADES {
@@ -83,8 +81,8 @@ async fn climb_through(mut server: Server, fault: fn(&mut Server)) {
         }
         let mean = |ladder: &Value| (0..GRADES).map(|grade| results(ladder, grade)).sum::<u64>() / GRADES as u64;
         let reached = ladder.until(&server, |ladder| mean(ladder) >= wanted).await;
-        if has_fault {
-            fault(&mut server);
+        if has_crash {
+            crash(&mut server);
             before = reached;
         }
     }

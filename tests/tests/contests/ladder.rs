@@ -65,6 +65,9 @@ async fn a_new_version_is_rated_afresh_and_the_host_can_strike_one() {
     assert_eq!((results(&struck, "ada"), results(&struck, "bob")), (vec![[1, 0]], vec![[0, 0], [0, 1]]));
     assert_eq!(entrant(&struck, "bob")["versions"][0]["estimate"], Value::Null);
     assert!(each(&ladder.history(&server, 2).await).all(|point| point["version"] == 2));
+
+    server.call(Method::POST, "/api/v1/host/players/bob", &ladder.token, json!({ "action": "erase" })).await;
+    assert!(!ladder.ended(&server).await.to_string().contains("deeper"));
 }
 
 #[tokio::test]

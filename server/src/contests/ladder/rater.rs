@@ -13,7 +13,7 @@ use crate::time;
 
 const LEAST_PAUSE: Duration = Duration::from_secs(1);
 /// The pause after a fit is this many times as long as the fit, which bounds its share of a core.
-const PAUSE_FACTOR: u32 = 20;
+const PAUSE_FACTOR: u32 = 10;
 
 impl Contests {
     /// Runs until the server stops.
