@@ -36,11 +36,13 @@ impl Cell {
     }
 
     /// The cell that lies `step` away. A cell of the plane stays in the plane.
+    #[inline]
     pub fn offset(self, [dx, dy, dz]: [i32; 3]) -> Cell {
         Cell { x: self.x.saturating_add(dx), y: self.y.saturating_add(dy), z: self.z.map(|z| z.saturating_add(dz)) }
     }
 
     /// How far apart two cells are along each axis.
+    #[inline]
     pub fn gaps(self, other: Cell) -> [u32; 3] {
         let here = self.coordinates();
         let there = other.coordinates();
@@ -48,12 +50,14 @@ impl Cell {
     }
 
     /// King moves between two cells.
+    #[inline]
     pub fn distance(self, other: Cell) -> u32 {
         let [x, y, z] = self.gaps(other);
         x.max(y).max(z)
     }
 
     /// King moves from the origin.
+    #[inline]
     pub fn radius(self) -> u32 {
         self.distance(Cell::new(0, 0))
     }

@@ -11,7 +11,8 @@ pub struct Position {
     moves: Vec<Cell>,
     angel: Cell,
     round: u32,
-    hits: HashMap<Cell, u32>,
+    /// Users choose these keys, so the hasher must be seeded at random. A list of her moves looks up every one.
+    hits: HashMap<Cell, u32, ahash::RandomState>,
     trail: Option<Trail>,
     planes: BTreeSet<i32>,
     /// How many cells of her reach, in its scattered order, are known to be illegal. The search for a legal
@@ -81,7 +82,7 @@ impl Position {
             moves: Vec::new(),
             angel: rules.origin(),
             round: 0,
-            hits: HashMap::new(),
+            hits: HashMap::default(),
             trail: Trail::new(&rules),
             planes: BTreeSet::new(),
             ruled_out: 0,
@@ -198,6 +199,8 @@ impl Position {
     }
 
     /// Whether a side could play a cell if it were to move.
+    // In a loop over her moves, most of this is the same for every cell, and no error need be built.
+    #[inline(always)]
     pub fn check_for(&self, side: Side, cell: Cell) -> Result<(), IllegalMove> {
         if cell.z.is_some() != self.angel.z.is_some() || cell.radius() > Cell::LIMIT as u32 {
             return Err(IllegalMove::OffBoard(self.rules.dimensions));
@@ -221,6 +224,7 @@ impl Position {
         }
     }
 
+    #[cold]
     fn out_of_reach(&self, at: Cell) -> IllegalMove {
         let gaps = self.angel.gaps(at);
         let powers = self.rules.reach();
@@ -231,6 +235,7 @@ impl Position {
     }
 
     /// The angel's restriction in words, if it forbids the cell.
+    #[inline]
     fn angel_restriction(&self, cell: Cell) -> Option<&'static str> {
         if self.rules.allows_heading(self.angel, cell) {
             return None;
@@ -349,11 +354,13 @@ impl Position {
     }
 
     /// How often the devil has hit a cell.
+    #[inline]
     pub fn hits(&self, cell: Cell) -> u32 {
         self.hits.get(&cell).copied().unwrap_or(0)
     }
 
     /// Whether a cell has taken all its hits.
+    #[inline]
     pub fn is_blocked(&self, cell: Cell) -> bool {
         self.hits(cell) == self.rules.hits
     }

@@ -73,7 +73,13 @@ impl Reach {
 
     /// Every cell, by rising number.
     pub fn cells(self) -> impl Iterator<Item = Cell> {
-        (0..self.size()).map(move |number| self.cell(number))
+        // Finding a cell by its number takes divisions, so only the first of each row along x is found that way.
+        let width = match self.shape {
+            Shape::Box => self.steps[0].count,
+            Shape::Cross => 1,
+        };
+        let firsts = (0..self.size() / width).map(move |row| self.cell(row * width));
+        firsts.flat_map(move |first| (0..width as i32).map(move |step| first.offset([step, 0, 0])))
     }
 
     /// The `nth` cell of an order that hops about, so that a few tries find a legal one wherever the

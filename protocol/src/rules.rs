@@ -118,6 +118,7 @@ impl Default for RulesSpec {
 
 impl Rules {
     /// The angel's power along x, y and z. In the plane the last is 0.
+    #[inline]
     pub fn reach(&self) -> [u32; 3] {
         match self.power {
             Power::Even(power) if self.dimensions == 3 => [power, power, power],
@@ -134,11 +135,13 @@ impl Rules {
     }
 
     /// Whether one jump spans the gap between two cells, whatever the angel's restriction.
+    #[inline]
     pub fn within_power(&self, from: Cell, to: Cell) -> bool {
         from.gaps(to).into_iter().zip(self.reach()).all(|(gap, power)| gap <= power)
     }
 
     /// Whether the angel's restriction lets her move in that direction, whatever the distance.
+    #[inline]
     pub fn allows_heading(&self, from: Cell, to: Cell) -> bool {
         match self.angel {
             AngelKind::Free => true,

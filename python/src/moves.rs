@@ -91,7 +91,8 @@ fn some_angel_moves(position: &Position) -> Vec<Cell> {
     let reach = position.reach();
     if reach.size() <= MOST_OPTIONS as u64 {
         let mut cells = Vec::with_capacity(reach.size() as usize);
-        cells.extend(position.angel_moves());
+        // Unlike `extend`, this compiles to plain nested loops.
+        position.angel_moves().for_each(|cell| cells.push(cell));
         return cells;
     }
     let spread = (0..reach.size()).map(|nth| reach.scattered(0, nth));

@@ -128,6 +128,14 @@ fn the_scattered_order_visits_all_of_her_reach() {
     }
 }
 
+#[test]
+fn her_reach_is_listed_by_rising_number() {
+    for (seed, mut dice) in seeds(200) {
+        let reach = Position::new(any_rules(&mut dice)).reach();
+        assert!(reach.cells().eq((0..reach.size()).map(|number| reach.cell(number))), "seed {seed}");
+    }
+}
+
 /// Gives a match any command, sensible or not. A refused one must change nothing.
 fn any_command(game: &mut Match, now: Timestamp, dice: &mut Dice) {
     let (side, spent_ms, events) = (*Side::BOTH.choose(dice).unwrap(), dice.random_range(0..3000), game.events().len());
