@@ -1,4 +1,6 @@
-"""A tree search: alpha-beta, ever deeper until its time is up. It plays either side.
+"""A tree search: alpha-beta, ever deeper until its time is up. `choose` plays either side.
+
+With `angel-server` running, this plays one match on each side against the server's own bots:
 
 python3 search_bot.py
 """
@@ -71,5 +73,10 @@ def choose(position: Position, time_ms: int) -> Cell:
     return best
 
 
+def main() -> None:
+    for opponent in ["house:level-1-devil", "house:level-1-angel"]:
+        run(choose, rules="sprint", opponent=opponent, games=1)
+
+
 if __name__ == "__main__":
-    run(choose, rules="sprint")
+    main()

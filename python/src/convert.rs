@@ -5,7 +5,7 @@ use pyo3::exceptions::PyTypeError;
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
-use pyo3::types::{IntoPyDict, PyString, PyTuple};
+use pyo3::types::{IntoPyDict, PyFrozenSet, PyList, PySet, PyString, PyTuple};
 use serde::de::DeserializeOwned;
 
 use crate::errors::bad_rules;
@@ -102,8 +102,20 @@ pub(crate) fn decode<T: DeserializeOwned>(object: &Bound<'_, PyAny>) -> Result<T
 
 fn to_json(object: &Bound<'_, PyAny>) -> PyResult<String> {
     let py = object.py();
-    // NumPy's integers are not Python's, but can stand for them.
-    let keywords = [("default", py.import("operator")?.getattr("index")?)].into_py_dict(py)?;
+    let keywords = [("default", wrap_pyfunction!(stand_in, py)?)].into_py_dict(py)?;
     keywords.set_item("allow_nan", false)?;
     py.import("json")?.call_method("dumps", (object,), Some(&keywords))?.extract()
+}
+
+/// What JSON can hold in place of a set, or of NumPy's arrays and numbers.
+#[pyfunction]
+fn stand_in<'py>(object: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
+    if object.is_instance_of::<PySet>() || object.is_instance_of::<PyFrozenSet>() {
+        return object.py().get_type::<PyList>().call1((object,));
+    }
+    if object.hasattr("tolist")? {
+        return object.call_method0("tolist");
+    }
+    let kind = object.get_type().name()?;
+    Err(PyTypeError::new_err(format!("expected a dict, a list, a string or a number, not an object of type {kind}")))
 }

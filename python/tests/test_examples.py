@@ -14,7 +14,7 @@ import pytest
 
 import search_bot
 from angel_problem import Position, history, house
-from support import EXAMPLES, PATIENCE, ROOT, angel
+from support import EXAMPLES, PATIENCE, ROOT
 
 
 def blocks(page, language):
@@ -74,12 +74,18 @@ def test_the_search_beats_the_random_devil():
     assert Position("sprint").is_legal(search_bot.choose(Position("sprint"), time_ms=0))
 
 
+def test_the_search_example_finds_an_opponent_for_each_side(server, monkeypatch):
+    monkeypatch.setattr(search_bot, "MOST_SECONDS", 0.01)
+    monkeypatch.setenv("ANGEL_NAME", "ada")
+    search_bot.main()
+    players = [(record.angel, record.devil) for record in history() if record.winner]
+    assert players == [("ada", "house:level-1-devil"), ("house:level-1-angel", "ada")]
+
+
 def test_a_short_training_beats_the_random_bot_and_plays_online(server, start):
     training = start(sys.executable, EXAMPLES / "train.py", "--batches", "25", "--games", "20")
     trained, random = map(float, re.findall(r" ([\d.]+)% \(", training.prints("against random-devil")))
     assert trained > random + 50
     assert training.wait() == 0
-    bot = start(sys.executable, EXAMPLES / "trained_bot.py")
-    bot.prints("connected as trained_bot")
-    angel("bot", "random-devil", "--preset", "sprint", "--games", "1")
-    bot.prints("as the angel against random-devil (")
+    assert start(sys.executable, EXAMPLES / "trained_bot.py").wait() == 0
+    assert [record.devil for record in history(player="trained_bot")] == ["house:level-1-devil"] * 3

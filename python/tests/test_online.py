@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from angel_problem import IllegalMove, Refused, fetch_record, history, run
+from angel_problem import IllegalMove, Refused, fetch_record, history, house, run
 from support import angel, outwards
 
 AGAINST_THE_HOUSE = {"rules": "king", "opponent": "house:random-devil", "games": 1}
@@ -79,6 +79,11 @@ def test_a_refusal_is_an_exception(server, monkeypatch):
 def test_a_bad_argument_is_named(server, arguments, words):
     with pytest.raises(ValueError, match=words):
         run(outwards, **arguments)
+
+
+def test_an_opponent_is_a_name():
+    with pytest.raises(TypeError, match="opponent must be a name"):
+        run(outwards, opponent=house("random-devil"))
 
 
 def test_a_waiting_bot_takes_only_its_own_rules_and_stops_at_ctrl_c(server, start):

@@ -175,3 +175,15 @@ def test_a_long_flight_can_be_numbered_once_it_is_cropped():
     with pytest.raises(ValueError, match="crop the view"):
         position.svg(numbers=True)
     assert position.svg(numbers=True, crop=[(0, 0), (10, 10)]).startswith("<svg")
+
+
+@pytest.mark.parametrize("collection", [set, frozenset, lambda cells: np.array(list(cells))])
+def test_a_setup_takes_the_cells_of_another_position(collection):
+    played = Position("king", [(0, 3), (1, 1), (2, 2), (1, 0)])
+    setup = {"angel": np.array(played.angel), "blocked": collection(played.blocked), "rounds_left": played.rounds_left}
+    assert Position("king", setup=setup) == played
+
+
+def test_an_object_that_is_no_data_is_named():
+    with pytest.raises(BadRules, match="not an object of type Preset"):
+        Position(presets()["king"])

@@ -81,6 +81,8 @@ def run(
 def opponent_field(opponent: str | None) -> dict[str, str] | None:
     if opponent is None:
         return None
+    if not isinstance(opponent, str):
+        raise TypeError(f'opponent must be a name, such as "ada" or "house:random-devil", not {opponent!r}')
     if opponent.startswith("house:"):
         return {"house": opponent.removeprefix("house:")}
     return {"player": opponent}
