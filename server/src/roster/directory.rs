@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use angel_protocol::Player;
 use uuid::Uuid;
 
-use super::key::key;
+use super::key::{has_long_number, key};
 use crate::store::RosterRow;
 
 /// A shorter number within a name is more likely a version than an id.
@@ -20,13 +20,15 @@ type Index = HashMap<String, BTreeSet<usize>>;
 pub(crate) struct Directory {
     pub(super) rows: Vec<RosterRow>,
     ids: Index,
+    /// The long numbers within ids, since `s71001` may be handed in as `71001`.
+    numbers: Index,
     names: Index,
     players: Index,
 }
 
 impl Directory {
     pub(crate) fn new(rows: Vec<RosterRow>) -> Directory {
-        let [mut ids, mut names, mut players] = <[Index; 3]>::default();
+        let [mut ids, mut numbers, mut names, mut players] = <[Index; 4]>::default();
         for (place, RosterRow { person, account, .. }) in rows.iter().enumerate() {
             let add = |index: &mut Index, text: &str| index.entry(key(text)).or_default().insert(place);
             for id in &person.ids {
@@ -34,12 +36,15 @@ impl Directory {
                 if let Some((mailbox, _)) = id.split_once('@') {
                     add(&mut ids, mailbox);
                 }
+                for number in id.split(|symbol: char| !symbol.is_ascii_digit()).filter(|run| has_long_number(run)) {
+                    add(&mut numbers, number);
+                }
             }
             add(&mut names, &person.name);
             add(&mut players, &account.player.name);
         }
         players.remove("");
-        Directory { rows, ids, names, players }
+        Directory { rows, ids, numbers, names, players }
     }
 
     /// The places of those whom a name such as `s1234567` or `Ada Lovelace_final` could mean. What the host wrote
@@ -59,10 +64,12 @@ impl Directory {
                 .collect()
         };
         let exactly = |index: &Index| index.get(&whole).cloned().unwrap_or_default();
+        let has_digits = |phrase: &str| phrase.chars().filter(char::is_ascii_digit).count() >= LEAST_ID_DIGITS;
         let guesses = [
             exactly(&self.ids),
             exactly(&self.names),
-            within(&self.ids, |phrase| phrase.chars().filter(char::is_ascii_digit).count() >= LEAST_ID_DIGITS),
+            within(&self.ids, has_digits),
+            within(&self.numbers, has_digits),
             exactly(&self.players),
             within(&self.names, |phrase| phrase.contains(' ')),
         ];

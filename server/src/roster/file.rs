@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::key::{is_among, key};
+use super::key::{has_long_number, is_among, key};
 use super::table::{Row, Table};
 use crate::store::Person;
 
@@ -140,10 +140,8 @@ fn id_columns(table: &Table, names: &[usize]) -> Vec<usize> {
     others().filter(holds_ids).collect()
 }
 
-/// A year has too few digits.
 fn looks_like_id(value: &str) -> bool {
-    let digits = value.chars().filter(char::is_ascii_digit).count();
-    value.contains('@') || (digits > 4 && value.chars().all(char::is_alphanumeric))
+    value.contains('@') || (has_long_number(value) && value.chars().all(char::is_alphanumeric))
 }
 
 fn is_ours(table: &Table, column: usize) -> bool {

@@ -20,6 +20,11 @@ pub(super) fn key(text: &str) -> String {
     words.join(" ")
 }
 
+/// Whether a text has the digits of a student number. A year has too few.
+pub(super) fn has_long_number(text: &str) -> bool {
+    text.chars().filter(char::is_ascii_digit).count() > 4
+}
+
 /// Whether a heading is one of these, however its words are divided.
 pub(super) fn is_among(heading: &str, known: &[&str]) -> bool {
     let joined = |text| key(text).replace(' ', "");

@@ -57,6 +57,17 @@ pub(super) fn recognise(
     }
 
     unclaimed.retain(|&place| !roster[place].dropped);
+    // In a list of the whole class, a known name under a new id is a correction. Elsewhere it may be a namesake.
+    let is_whole_class = unclaimed.len() < places.iter().flatten().count();
+    for (index, place) in places.iter().enumerate() {
+        if let Some(place) = *place
+            && new[index].has_only_name_of(&old[place])
+            && (!is_whole_class || roster[place].dropped)
+        {
+            let (line, other) = (entries[index].line, describe(place));
+            return Err(format!("line {line} may be {other} with a new id, or a namesake; list both, or {FIX}"));
+        }
+    }
     for index in (0..new.len()).filter(|&index| places[index].is_none()) {
         if let Some(&place) = unclaimed.iter().find(|&&place| new[index].may_correct(&old[place])) {
             let (line, other) = (entries[index].line, describe(place));
@@ -86,6 +97,12 @@ impl Marks {
     /// Under one name, an id that differs is a correction. Two that differ are a namesake's.
     fn is_likely(&self, other: &Marks) -> bool {
         self.shares_id_with(other) || (self.name == other.name && self.ids.len().min(other.ids.len()) < 2)
+    }
+
+    /// Whether both have ids, and nothing but the name can have brought them together.
+    fn has_only_name_of(&self, other: &Marks) -> bool {
+        let have_ids = !self.ids.is_empty() && !other.ids.is_empty();
+        have_ids && !self.shares_id_with(other) && !self.has_player_of(other)
     }
 
     /// With no ids to compare, nothing tells a corrected name from a new person's.

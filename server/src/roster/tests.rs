@@ -102,6 +102,31 @@ fn a_namesake_is_another_person() {
 }
 
 #[test]
+fn a_latecomer_is_not_given_a_namesakes_player() {
+    let class = "name,id\nWei,1\nAda,2\nBob,3";
+    check_refused(
+        places(class, "name,id\nWei,9"),
+        "line 2 may be \"Wei\" (the player p0) with a new id, or a namesake",
+    );
+    assert_eq!(places(class, "name,id\nWei,9\nWei,1"), Ok(vec![None, Some(0)]));
+    assert_eq!(places(class, "name,id\nWei,9\nAda,2"), Ok(vec![Some(0), Some(1)]));
+
+    let entries = read("name,id\nWei,9\nAda,2\nBob,3").unwrap().entries;
+    let mut rows = roster(class);
+    rows[0].dropped = true;
+    check_refused(recognise(&entries, &[None; 3], &rows), "or a namesake");
+    let named = [Some(rows[0].account.player.id), None, None];
+    assert_eq!(recognise(&entries, &named, &rows), Ok(vec![Some(0), Some(1), Some(2)]));
+}
+
+#[test]
+fn a_submission_is_known_by_the_number_within_an_id() {
+    let directory = Directory::new(roster("name,id\nAda,s0071001\nBob,71002@example.org\nCy,cy2004@example.org"));
+    let found = ["71001", "bob_71002_v2", "bot2004"].map(|name| Vec::from_iter(directory.find(name)));
+    assert_eq!(found, [vec![0], vec![1], vec![]]);
+}
+
+#[test]
 fn nobody_is_guessed_at() {
     check_refused(
         places("name,id\nAda,1\nBob,2", "name,id\nAda,2\nBob,1"),

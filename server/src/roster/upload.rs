@@ -11,6 +11,7 @@ use angel_protocol::{Code, Player, Refusal};
 use uuid::Uuid;
 
 use super::file::{Columns, Entry, File};
+use super::key::has_long_number;
 use super::recognise::recognise;
 use super::sheets::{self, Handout};
 use super::{Roster, bad_file};
@@ -216,15 +217,22 @@ fn wanted_name(entry: &Entry, anonymous: bool) -> Result<String, Refusal> {
         let in_line = |refusal: Refusal| refusal.code.because(format!("line {}, player: {refusal}", entry.line));
         return checked_name(name).map(String::from).map_err(in_line);
     }
-    let own = if anonymous { None } else { nearest_name(&entry.person.name) };
+    let own = if anonymous { None } else { public_name(&entry.person) };
     Ok(own.unwrap_or_else(|| made_up_name("player")))
+}
+
+/// What a player is called after a person. A column of names may hold numbers and addresses, which are not to be shown.
+fn public_name(person: &Person) -> Option<String> {
+    let is_private = |word: &str| word.contains('@') || has_long_number(word);
+    let words: Vec<&str> = person.name.split_whitespace().filter(|word| !is_private(word)).collect();
+    nearest_name(&words.join(" "))
 }
 
 /// The new name of a player who is still called after the person, if that name has changed.
 fn corrected_name(old: &RosterRow, new: &Person) -> Option<String> {
     let present = &old.account.player.name;
-    let follows = !old.account.name_locked && nearest_name(&old.person.name).as_ref() == Some(present);
-    nearest_name(&new.name).filter(|name| follows && name != present)
+    let follows = !old.account.name_locked && public_name(&old.person).as_ref() == Some(present);
+    public_name(new).filter(|name| follows && name != present)
 }
 
 fn differences(old: &Person, new: &Person) -> Vec<String> {
@@ -233,4 +241,17 @@ fn differences(old: &Person, new: &Person) -> Vec<String> {
         (before != after).then(|| format!("{heading}: {before:?} is now {after:?}"))
     };
     sheets::columns([old, new].into_iter()).into_iter().filter_map(difference).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_number_or_an_address_among_the_names_is_not_made_public() {
+        let shown = |name: &str| public_name(&Person { name: name.into(), ..Person::default() });
+        assert_eq!(shown("Lovelace, Ada (0071001) <al1@example.org>").as_deref(), Some("Lovelace Ada"));
+        assert_eq!(shown("Team 12").as_deref(), Some("Team 12"));
+        assert_eq!([shown("s71001"), shown("al1@example.org")], [None, None]);
+    }
 }
