@@ -1,4 +1,4 @@
-//! Group commit. Whatever was queued during one commit is the next, with no timer: an idle server
+//! Group commit. A commit takes every write that is queued, and begins as soon as no more are coming in: an idle server
 //! commits at once, and a busy one in large batches.
 
 use std::sync::Arc;
@@ -18,6 +18,10 @@ pub(super) const QUEUE: usize = 1024;
 /// How many matches announce their moves before the next ones do. Their messages are then sent while they are still in
 /// the processor's cache.
 const RELEASED_AT_ONCE: usize = 32;
+/// A batch is complete when the other tasks have had this many turns in a row, and added nothing to it.
+const QUIET_TURNS: u32 = 3;
+/// The longest that a write is kept waiting for others.
+const MAX_GATHERING: Duration = Duration::from_millis(4);
 const RETRY: Duration = Duration::from_millis(500);
 
 /// Statements that run inside a commit.
@@ -90,6 +94,7 @@ impl Writer {
                         batch.clear();
                         continue;
                     }
+                    gather(&mut queue, &mut batch).await;
                     self.commit(&mut batch).await
                 }
                 _ = &mut stop => break,
@@ -138,5 +143,20 @@ impl Writer {
         tracing::info!("storage has recovered");
         self.health.0.send_replace(true);
         Ok(())
+    }
+}
+
+/// Adds to a batch for as long as writes keep coming. A sync costs as much CPU time as ten moves, however few it holds.
+async fn gather(queue: &mut mpsc::Receiver<Write>, batch: &mut Vec<Write>) {
+    let began = Instant::now();
+    let mut quiet_turns = 0;
+    while quiet_turns < QUIET_TURNS && batch.len() < QUEUE && began.elapsed() < MAX_GATHERING {
+        tokio::task::yield_now().await;
+        if queue.is_empty() {
+            quiet_turns += 1;
+        } else {
+            quiet_turns = 0;
+            queue.recv_many(batch, QUEUE - batch.len()).await;
+        }
     }
 }
