@@ -86,7 +86,7 @@ impl Lobby {
     async fn open_matches(&self) -> store::Result<Vec<Summary>> {
         let search = Search { status: Some(Status::Waiting), local: true, unreserved: true, ..Search::default() };
         let is_attended = |row: &MatchRow| {
-            row.summary.clock.is_slow() || row.terms.owner.is_some_and(|owner| self.registry.is_online(owner))
+            row.summary.clock.is_slow() || row.terms.creator.is_some_and(|it| self.registry.is_online(it))
         };
         let mut open = Vec::new();
         let mut after = None;

@@ -295,7 +295,7 @@ impl Matches {
 
 /// Marks a draft as the creator's. With a key it gets the id that a repeat would give it, which can be stored once.
 fn sign(draft: &mut Draft, requester: &Requester, key: &Option<Key>) {
-    draft.terms.owner = Some(requester.player.id);
+    draft.terms.creator = Some(requester.player.id);
     if let Some(key) = key {
         draft.summary.id = key.id;
     }

@@ -338,7 +338,7 @@ impl Driver {
 
     /// Whose share the match's work comes out of.
     fn owner(&self) -> Owner {
-        match (self.room.game().summary().contest, self.room.terms().owner) {
+        match (self.room.game().summary().contest, self.room.terms().creator) {
             (Some(fixture), _) => Owner::Contest(fixture.id),
             (None, Some(player)) => Owner::Player(player),
             (None, None) => Owner::Server,

@@ -13,7 +13,7 @@ pub(super) fn listing(summary: &Summary, terms: &Terms, number: Option<i64>) -> 
         node: 0,
         number,
         seated: BySide::from_fn(|side| summary.players[side].as_ref().map(|player| player.id)),
-        creator: terms.owner,
+        creator: terms.creator,
         invited: terms.invited.as_ref().map(|player| player.id),
         rematch_of: terms.rematch_of,
         house: summary.contest.is_none() && Side::BOTH.into_iter().any(is_house),
@@ -31,5 +31,5 @@ fn offer(summary: &Summary, terms: &Terms) -> Option<Offer> {
     }
     let side = Side::BOTH.into_iter().find(|&side| summary.players[side].is_none())?;
     let expects_creator = terms.lingers || (summary.clock.is_slow() && !terms.seek);
-    Some(Offer { creator: terms.owner?, side, rules: summary.rules, clock: summary.clock, expects_creator })
+    Some(Offer { creator: terms.creator?, side, rules: summary.rules, clock: summary.clock, expects_creator })
 }

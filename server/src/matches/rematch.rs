@@ -36,7 +36,7 @@ impl Matches {
         // This brings the rules, the set-up and the privacy too.
         create.opening = Some(Opening::From { id, ply: row.summary.given });
         let mut draft = self.draft(requester, create).await?;
-        draft.terms.owner = Some(player);
+        draft.terms.creator = Some(player);
         draft.terms.rematch_of = Some(id);
         self.open_for(requester, draft).await?;
         bus.peers.sync().await;

@@ -46,13 +46,13 @@ pub(crate) struct RunningClock {
 /// What the server knows of a match beyond its record.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Terms {
-    /// Who created it; nobody, in a contest.
-    pub(crate) owner: Option<Uuid>,
+    /// Nobody, in a contest. Its column is `owner`.
+    pub(crate) creator: Option<Uuid>,
     /// Who alone may take the empty seat.
     pub(crate) invited: Option<Player>,
-    /// Whether it waits only while its owner is connected.
+    /// Whether it waits only while its creator is connected.
     pub(crate) seek: bool,
-    /// Whether such a seek gives its owner grace to connect again.
+    /// Whether such a seek gives its creator grace to connect again.
     pub(crate) lingers: bool,
     /// The match that it is the rematch of.
     pub(crate) rematch_of: Option<Uuid>,
@@ -208,7 +208,7 @@ pub(super) async fn insert(
     .bind(summary.contest.map(|fixture| fixture.round))
     .bind(summary.contest.map(|fixture| fixture.pairing))
     .bind(summary.contest.map(|fixture| fixture.leg))
-    .bind(terms.owner)
+    .bind(terms.creator)
     .bind(id_of(&terms.invited))
     .bind(terms.seek)
     .bind(terms.seed)
@@ -291,7 +291,7 @@ fn try_read(row: &Row) -> sqlx::Result<MatchRow> {
         summary.contest = Some(Fixture::new(contest, row.get("round")?, row.get("pairing")?, row.get("leg")?));
     }
     let terms = Terms {
-        owner: row.optional("owner_id")?,
+        creator: row.optional("owner_id")?,
         invited: player(row, ["invited_id", "invited_name", "invited_bot"])?,
         seek: row.get("seek")?,
         lingers: row.get("lingers")?,

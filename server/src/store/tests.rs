@@ -75,7 +75,7 @@ fn is_wanted(search: &Search, MatchRow { summary, terms, .. }: &MatchRow) -> boo
     let seated = Side::BOTH.into_iter().any(|side| {
         search.side.is_none_or(|it| it == side) && sits(&search.player, side) && sits(&search.opponent, side.other())
     });
-    let own = search.viewer.is_some_and(|id| summary.seat_of(id).is_some() || terms.owner == Some(id));
+    let own = search.viewer.is_some_and(|id| summary.seat_of(id).is_some() || terms.creator == Some(id));
     let outcome = summary.outcome.unwrap();
     seated
         && (own || !summary.private)

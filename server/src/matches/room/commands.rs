@@ -106,7 +106,7 @@ impl Room {
 
     fn abort(&mut self, caller: Option<Uuid>, now: Now) -> Result<(), Refusal> {
         self.require_storage()?;
-        if self.is_exhibition() && caller == self.terms.owner {
+        if self.is_exhibition() && caller == self.terms.creator {
             self.subscribe_caller(None);
             self.intervene(Action::Abort, now)?;
             self.game.explain_abort(Abort::Stopped);

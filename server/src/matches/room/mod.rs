@@ -277,7 +277,7 @@ impl Room {
     }
 
     fn side_across_from_creator(&self) -> Option<Side> {
-        self.game.summary().seat_of(self.terms.owner?).map(Side::other)
+        self.game.summary().seat_of(self.terms.creator?).map(Side::other)
     }
 
     pub(super) fn game(&self) -> &Match {

@@ -30,7 +30,7 @@ fn room_of(rules: Rules, angel: &str, devil: &str, terms: Terms) -> Room {
     let mut summary = Summary::new(Uuid::nil(), rules, Clock::per_move(10_000).unwrap(), now(0).date);
     summary.players.angel = (!angel.is_empty()).then(|| Player::new(ANGEL, angel, false));
     summary.players.devil = Some(Player::new(DEVIL, devil, false));
-    let mut room = Room::new(Match::new(summary, &[]).unwrap(), Terms { owner: Some(DEVIL), ..terms }, DAY, now(0));
+    let mut room = Room::new(Match::new(summary, &[]).unwrap(), Terms { creator: Some(DEVIL), ..terms }, DAY, now(0));
     room.open(Some(Side::Devil), now(0));
     room.settle(0);
     room
@@ -186,7 +186,7 @@ fn a_house_bot_is_charged_its_thinking_and_not_its_wait() {
 }
 
 #[test]
-fn a_seek_waits_for_its_owner_only_through_the_grace() {
+fn a_seek_waits_for_its_creator_only_through_the_grace() {
     let seek = || room_of(Rules::default(), "", "bob", Terms { seek: true, ..Terms::default() });
     let mut left = seek();
     left.command(DEVIL, Command::Left, 5);
@@ -200,7 +200,7 @@ fn a_seek_waits_for_its_owner_only_through_the_grace() {
 }
 
 #[test]
-fn a_seek_that_lingers_outlives_its_owners_connection_by_the_grace() {
+fn a_seek_that_lingers_outlives_its_creators_connection_by_the_grace() {
     let mut room = room_of(Rules::default(), "", "bob", Terms { seek: true, lingers: true, ..Terms::default() });
     room.command(DEVIL, Command::Left, 1000);
     room.command(DEVIL, Command::Return, 2000);
@@ -216,7 +216,7 @@ fn a_challenge_on_a_slow_clock_waits_as_long_as_a_move_may() {
     let three_days_ms = 3 * DAY.as_millis() as u64;
     let mut summary = Summary::new(Uuid::nil(), Rules::default(), Clock::per_move(three_days_ms).unwrap(), now(0).date);
     summary.players.devil = Some(Player::new(DEVIL, "bob", false));
-    let terms = Terms { owner: Some(DEVIL), invited: Some(Player::new(ANGEL, "ada", false)), ..Terms::default() };
+    let terms = Terms { creator: Some(DEVIL), invited: Some(Player::new(ANGEL, "ada", false)), ..Terms::default() };
     let mut room = Room::new(Match::new(summary, &[]).unwrap(), terms, DAY, now(0));
     assert_eq!(room.outcome_at(three_days_ms - 1), None);
     assert_eq!(room.outcome_at(three_days_ms), Some(Outcome::ABORTED));
