@@ -3,7 +3,7 @@
 
 import { reportDisowning } from "./account/dialogs.js";
 import { followSecretLink } from "./account/secret-link.js";
-import { isHost } from "./host/desk.js";
+import { isHost } from "./host/session.js";
 import { admit, faultText, isOffline, Refusal, server } from "./lib/api.js";
 import { h } from "./lib/dom.js";
 import { tidyAddress } from "./lib/links.js";

@@ -2,7 +2,7 @@
 
 import { nameField } from "../account/name-field.js";
 import { signUp } from "../account/players.js";
-import { asHost } from "../host/desk.js";
+import { asHost } from "../host/session.js";
 import { declareVersion, strikeVersion } from "../ladder/dialogs.js";
 import { bots, call } from "../lib/api.js";
 import { field, h } from "../lib/dom.js";

@@ -1,6 +1,6 @@
 // The list of contests, and the dialog that adds to it.
 
-import { asHost } from "../host/desk.js";
+import { asHost } from "../host/session.js";
 import { call, hostToken, presets } from "../lib/api.js";
 import { field, h, segmented, update } from "../lib/dom.js";
 import { go } from "../lib/links.js";

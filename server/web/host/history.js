@@ -4,7 +4,7 @@ import { field, h, options } from "../lib/dom.js";
 import { count } from "../lib/words.js";
 import { openDialog } from "../ui/dialog.js";
 import { notify } from "../ui/notices.js";
-import { asHost } from "./desk.js";
+import { asHost } from "./session.js";
 import { hostForm } from "./form.js";
 
 const MATCH_ID = /[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}/i;

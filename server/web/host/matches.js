@@ -6,7 +6,7 @@ import { capital, count, gameName, SIDES } from "../lib/words.js";
 import { openDialog } from "../ui/dialog.js";
 import { emblem } from "../ui/match-list.js";
 import { actionButton } from "../ui/notices.js";
-import { asHost } from "./desk.js";
+import { asHost } from "./session.js";
 
 /** @import { Summary } from "../lib/types.js" */
 

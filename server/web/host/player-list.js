@@ -4,7 +4,7 @@ import { h, update } from "../lib/dom.js";
 import { playerPath } from "../lib/links.js";
 import { poll } from "../lib/poll.js";
 import { actionButton } from "../ui/notices.js";
-import { asHost } from "./desk.js";
+import { asHost } from "./session.js";
 import { rosterButtons } from "./roster.js";
 
 /** @import { Player } from "../lib/types.js" */

@@ -6,7 +6,7 @@ import { field, h, options } from "../lib/dom.js";
 import { openDialog } from "../ui/dialog.js";
 import { notify } from "../ui/notices.js";
 import { shareBox } from "../ui/share.js";
-import { asHost } from "./desk.js";
+import { asHost } from "./session.js";
 import { hostForm } from "./form.js";
 
 /** @import { Player } from "../lib/types.js" */

@@ -6,7 +6,7 @@ import { saveFile } from "../lib/files.js";
 import { count } from "../lib/words.js";
 import { openDialog } from "../ui/dialog.js";
 import { actionButton } from "../ui/notices.js";
-import { asHost } from "./desk.js";
+import { asHost } from "./session.js";
 
 /** @typedef {{ name: string, player: string, notes: string[] }} Change */
 /**

@@ -5,7 +5,7 @@ import { latestItems, liveItems } from "../contest/news.js";
 import { fitToScreen, projectorButton } from "../contest/projector.js";
 import { crosstable, entrantLabel, legend } from "../contest/table.js";
 import { progressText, stageTag, termsText } from "../contest/words.js";
-import { isHost } from "../host/desk.js";
+import { isHost } from "../host/session.js";
 import { saveGrades } from "../host/roster.js";
 import { ladderStandings } from "../ladder/standings.js";
 import { ladderProgress, ladderRules } from "../ladder/words.js";

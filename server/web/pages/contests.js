@@ -1,7 +1,7 @@
 // Every contest.
 
 import { contestList, openNewContest } from "../contest/list.js";
-import { isHost } from "../host/desk.js";
+import { isHost } from "../host/session.js";
 import { fill, h } from "../lib/dom.js";
 import { actionButton } from "../ui/notices.js";
 

@@ -1,7 +1,7 @@
 // The host's page: the server at a glance, and every control.
 
 import { contestList, openNewContest } from "../contest/list.js";
-import { asHost, isHost, signIn, signOut } from "../host/desk.js";
+import { asHost, isHost, signIn, signOut } from "../host/session.js";
 import { hostForm } from "../host/form.js";
 import { deleteForm, importForm, pruneForm } from "../host/history.js";
 import { hostedMatch } from "../host/matches.js";
