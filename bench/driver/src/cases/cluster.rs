@@ -134,11 +134,12 @@ pub async fn matches(rig: &Rig) -> Result<Sheet> {
             let (endpoint, script) = (cluster.endpoint(), Script::classic(CLASSIC_ROUNDS));
             let mut tables = together(AT_ONCE, (0..pairs).map(|_| Table::open(&endpoint, script))).await?;
             let play = async |table: &mut Table| {
-                for _ in 0..EACH {
+                for played in 1..=EACH {
                     table.play().await?;
                     table.play().await?;
                     angel::resign(table).await?;
-                    table.start(script).await?;
+                    // A repeat of a game is not rated.
+                    table.start(Script { aside: 1 + played, ..script }).await?;
                 }
                 Ok(())
             };

@@ -26,7 +26,11 @@ pub async fn ply(rig: &Rig) -> Result<Sheet> {
 }
 
 pub async fn power(rig: &Rig) -> Result<Sheet> {
-    let subject = |power| Subject { name: format!("power {power}"), script: Script { rounds: ROUNDS, power }, from: 0 };
+    let subject = |power| Subject {
+        name: format!("power {power}"),
+        script: Script { power, ..Script::classic(ROUNDS) },
+        from: 0,
+    };
     compare(rig, [subject(2), subject(1000)], &[CPU, P50, P99, SLOWEST, MEMORY]).await
 }
 

@@ -27,21 +27,23 @@ pub enum Protocol {
     Colyseus,
 }
 
-/// A match in which the devil blocks the cell east of the angel, and she flies north as far as she can.
+/// A match in which the devil blocks a cell east of the angel, and she flies north as far as she can.
 #[derive(Clone, Copy)]
 pub struct Script {
     pub rounds: u32,
     /// The peers know only 2.
     pub power: u32,
+    /// How far east of her he blocks.
+    pub aside: u32,
 }
 
 impl Script {
     pub fn classic(rounds: u32) -> Script {
-        Script { rounds, power: 2 }
+        Script { rounds, power: 2, aside: 1 }
     }
 
     pub fn cell(self, ply: u32) -> [u32; 2] {
-        [1 - ply % 2, ply.div_ceil(2) * self.power]
+        [(1 - ply % 2) * self.aside, ply.div_ceil(2) * self.power]
     }
 }
 
