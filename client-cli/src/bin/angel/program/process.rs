@@ -38,6 +38,7 @@ impl Process {
         input.write_all(first_bytes.as_bytes())?;
         command.stdin(unread.try_clone()?).stdout(its_output);
         command.env_remove("ANGEL_TOKEN").env_remove("ANGEL_HOST_TOKEN");
+        command.env("ANGEL_LINES", "1");
         let (group, _guard) = cleanup::guarded(|| {
             let group = Arc::new(Mutex::new(Group::start(command)?));
             io::Result::Ok((group.clone(), move || lock(&group).kill()))
