@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from . import _native
+from . import _native, lines
 from ._native import Position
 from .types import CellLike, Rules, Side
 
@@ -54,9 +54,14 @@ def run(
     `clock` is `{"per_move_ms": ...}` or `{"initial_ms": ..., "increment_ms": ...}`.
 
     `name`, `server`, `token` and `join_code` default to ANGEL_NAME, ANGEL_SERVER, ANGEL_TOKEN and ANGEL_JOIN_CODE.
+
+    In a program that `angel` has started, as for a tournament, it plays that one game instead, and returns no results.
     """
     if not callable(choose):
         raise TypeError(f"choose must be a function of a position and a time, not {choose!r}")
+    if lines.are_expected():
+        lines.answer(choose)
+        return []
     results: list[Result] = []
 
     def report(text: str, ending: dict[str, Any] | None) -> None:
