@@ -120,9 +120,9 @@ async fn a_request_that_is_abandoned_stops_its_work() {
     let reasoning = format!("/api/v1/matches/{}/reasoning?side=angel&ply=1000", id_of(&game));
     tokio::select! {
         answer = server.get(&reasoning) => panic!("it is too easy: {answer:.200?}"),
-        () = eventually("the work has begun", async || ticks(&server, "study") >= 5) => {}
+        () = eventually("the work has begun", async || ticks(&server, "analysis") >= 5) => {}
     }
-    let abandoned_at = ticks(&server, "study");
-    until_idle(&server, "study").await;
-    assert!(ticks(&server, "study") < abandoned_at + 100, "it worked on for a second");
+    let abandoned_at = ticks(&server, "analysis");
+    until_idle(&server, "analysis").await;
+    assert!(ticks(&server, "analysis") < abandoned_at + 100, "it worked on for a second");
 }
