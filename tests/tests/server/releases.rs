@@ -16,8 +16,17 @@ pub(crate) fn releases() -> Vec<PathBuf> {
     folders
 }
 
+/// The first release had no passwords, roster or solver.
+fn is_first(release: &Path) -> bool {
+    release.ends_with("0.1.0")
+}
+
 fn exported(release: &Path) -> String {
     std::fs::read_to_string(release.join("export.jsonl")).unwrap()
+}
+
+fn read_json(file: &Path) -> Value {
+    serde_json::from_slice(&std::fs::read(file).unwrap()).unwrap()
 }
 
 /// A later version may add fields, and nothing else.
@@ -45,9 +54,11 @@ async fn a_database_opens_whole_and_its_player_plays_on_with_the_kept_identity()
 
 pub(crate) async fn assert_opens_whole(server: &Server, release: &Path) {
     assert_keeps(&export(server, "").await, &json_lines(&exported(release)).into(), "export");
-    let answers: Value = serde_json::from_slice(&std::fs::read(release.join("answers.json")).unwrap()).unwrap();
-    for (path, then) in answers.as_object().unwrap() {
+    for (path, then) in read_json(&release.join("answers.json")).as_object().unwrap() {
         assert_keeps(&server.json(path).await, then, path);
+    }
+    if !is_first(release) {
+        assert_keeps_private_answers(server, &read_json(&release.join("private-answers.json"))).await;
     }
 
     let user = User::of(server);
@@ -56,7 +67,28 @@ pub(crate) async fn assert_opens_whole(server: &Server, release: &Path) {
     std::fs::copy(release.join("name-ada.token"), kept.join("name-ada.token")).unwrap();
     user.start("play --wait --name ada").types("77 77\nresign\n").succeeds();
     let played = export(server, "player=ada&reason=resigned").await;
-    assert!(played[0]["moves"].as_array().unwrap().contains(&json!([77, 77])), "{played}");
+    let latest = played.as_array().unwrap().last().unwrap();
+    assert!(latest["moves"].as_array().unwrap().contains(&json!([77, 77])), "{played}");
+}
+
+async fn assert_keeps_private_answers(server: &Server, answers: &Value) {
+    let password = json!({ "name": "ada", "password": "a password for tests" });
+    let signed_in = server.request(Method::POST, "/api/v1/sign-in").json(&password).send().await.unwrap();
+    let ada: Value = signed_in.json().await.unwrap();
+    for (asker, token) in [("ada", ada["token"].as_str().unwrap()), ("host", &server.host_token())] {
+        for (path, then) in answers[asker].as_object().unwrap() {
+            assert_keeps(&server.call(Method::GET, path, token, Value::Null).await.1, then, path);
+        }
+    }
+}
+
+#[test]
+fn a_certificate_still_verifies() {
+    for release in releases().iter().filter(|release| !is_first(release)) {
+        let user = User::offline();
+        user.write("proof.json", std::fs::read(release.join("proof.json")).unwrap());
+        assert!(user.start("verify proof.json").succeeds().contains("angel wins"));
+    }
 }
 
 #[tokio::test]
