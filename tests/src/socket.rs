@@ -85,8 +85,10 @@ impl Socket {
 
     /// The next message from the wire, or the close code, if any, once it is closed.
     pub async fn next(&mut self) -> Result<Value, Option<u16>> {
+        // The server's pings do not put it off.
+        let deadline = tokio::time::Instant::now() + PATIENCE;
         loop {
-            let Ok(frame) = tokio::time::timeout(PATIENCE, self.stream.next()).await else {
+            let Ok(frame) = tokio::time::timeout_at(deadline, self.stream.next()).await else {
                 panic!("the server fell silent; unread: {:?}", self.unread);
             };
             match frame {

@@ -71,6 +71,8 @@ async fn the_cluster_profile_plays_on_while_each_node_is_lost_in_turn() {
         node.kill();
         table.angel = hello(Some(&table.angel.token)).await;
         table.devil = hello(Some(&table.devil.token)).await;
+        // A ply that is made before she has been shown the match would come as part of its `state`.
+        table.angel.expect(json!({ "type": "state" })).await;
         let your_turn = table.devil.expect(json!({ "type": "your_turn" })).await;
         table.devil.unread.push(your_turn);
         table.play(json!([[9, turn], [turn + 1, 0]])).await;
