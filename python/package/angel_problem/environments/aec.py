@@ -63,10 +63,7 @@ class AecEnv(AECEnv):  # type: ignore[misc]  # PettingZoo declares no types.
         self.infos: dict[Side, dict[str, Any]] = {agent: {} for agent in self.agents}
 
     def observe(self, agent: Side) -> dict[str, NDArray[Any]]:
-        episode = self._episode
-        window, position = episode.window, episode.position
-        mask = window.mask(position) if agent == episode.turn() else np.zeros(window.actions, np.int8)
-        return {"observation": window.planes(position), "action_mask": mask}
+        return {"observation": self.window.planes(self.position), "action_mask": self._episode.mask(agent)}
 
     def step(self, action: Action | None) -> None:
         if not self.agents:

@@ -4,6 +4,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from gymnasium import spaces
+from numpy.typing import NDArray
 
 from .._native import IllegalMove, Position, Window
 from ..types import Rules, Setup, Side
@@ -37,6 +38,12 @@ class Episode:
 
     def turn(self) -> Side | None:
         return None if self.illegal else self.position.turn
+
+    def mask(self, side: Side) -> NDArray[np.int8]:
+        """1 for each legal action, of which a side that is not to move has none."""
+        if side != self.turn():
+            return np.zeros(self.window.actions, np.int8)
+        return self.window.mask(self.position)
 
     def reward(self, side: Side) -> float:
         """1 for the winner and -1 for the loser, and 0 until there is one."""

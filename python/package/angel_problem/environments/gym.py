@@ -62,9 +62,7 @@ class GymEnv(gymnasium.Env[Planes, Action]):
 
     def action_masks(self) -> NDArray[np.int8]:
         """1 for each legal action. sb3-contrib's MaskablePPO looks for a method of this name."""
-        if self._episode.turn() != self.side:
-            return np.zeros(self.window.actions, np.int8)
-        return self.window.mask(self.position)
+        return self._episode.mask(self.side)
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Planes, dict[str, Any]]:
         """A house bot that was given by name gets a new seed for each episode, drawn from the environment's."""
