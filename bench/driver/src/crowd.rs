@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
-use tokio::sync::{Barrier, Semaphore};
+use tokio::sync::{Barrier, Semaphore, watch};
 use tokio::task::JoinSet;
 use tokio::time::sleep;
 
@@ -40,6 +40,8 @@ struct Shared {
     pace: Pace,
     connecting: Semaphore,
     seated: Barrier,
+    /// While it is true, no pair begins a move.
+    resting: watch::Sender<bool>,
     notes: Mutex<Notes>,
 }
 
@@ -68,6 +70,7 @@ impl<'a> Crowd<'a> {
             pace,
             connecting: Semaphore::new(AT_ONCE),
             seated: Barrier::new(pairs as usize + 1),
+            resting: watch::Sender::new(false),
             notes: Mutex::new(Notes { latencies: Samples::default(), waiting: vec![None; pairs as usize] }),
         });
         let pairs = (0..pairs).map(|number| shared.clone().pair(number)).collect();
@@ -84,9 +87,17 @@ impl<'a> Crowd<'a> {
 
     /// The figures of the play beside some work, and the result of that work.
     pub async fn measure_during<T>(&mut self, work: impl Future<Output = T>) -> Result<(Vec<Cell>, T)> {
-        self.shared.notes().latencies = Samples::default();
-        let meter = Meter::start(self.server)?;
+        let meter = self.start_meter()?;
         let result = self.unless_failed(work).await?;
+        Ok((self.stop_meter(meter)?, result))
+    }
+
+    pub fn start_meter(&self) -> Result<Meter<'a>> {
+        self.shared.notes().latencies = Samples::default();
+        Meter::start(self.server)
+    }
+
+    pub fn stop_meter(&self, meter: Meter) -> Result<Vec<Cell>> {
         let mut notes = self.shared.notes();
         let stuck = notes.waiting.iter().flatten().filter(|since| since.elapsed() > STUCK).count();
         // A saturated Colyseus leaves new connections waiting. That only spares it work, so it is let pass.
@@ -94,7 +105,25 @@ impl<'a> Crowd<'a> {
             stuck == 0 || matches!(self.server.endpoint.protocol, Protocol::Colyseus),
             "{stuck} matches have had no answer for {STUCK:?}"
         );
-        Ok((meter.stop(std::mem::take(&mut notes.latencies))?, result))
+        meter.stop(std::mem::take(&mut notes.latencies))
+    }
+
+    /// Stops the play, and returns when the moves under way have been announced.
+    pub async fn rest(&mut self) -> Result<()> {
+        self.shared.resting.send_replace(true);
+        let began = Instant::now();
+        while self.shared.notes().waiting.iter().any(Option::is_some) {
+            ensure!(began.elapsed() < STUCK, "a match has had no answer for {STUCK:?}");
+            self.unless_failed(sleep(Duration::from_millis(1))).await?;
+        }
+        Ok(())
+    }
+
+    /// Has a resting crowd play for a time, and rest again.
+    pub async fn take_turn(&mut self, length: Duration) -> Result<()> {
+        self.shared.resting.send_replace(false);
+        self.unless_failed(sleep(length)).await?;
+        self.rest().await
     }
 
     async fn unless_failed<T>(&mut self, work: impl Future<Output = T>) -> Result<T> {
@@ -110,11 +139,15 @@ impl Shared {
         let mut table = self.seat(number).await?;
         table.wait(self.seated.wait()).await?;
         let mut dice = fastrand::Rng::with_seed(number.into());
+        let mut resting = self.resting.subscribe();
         loop {
             match self.pace {
                 Pace::Flat => {}
                 Pace::Every(mean) => table.wait(sleep(mean.mul_f64(2.0 * dice.f64()))).await?,
                 Pace::Idle => table.wait(std::future::pending::<()>()).await?,
+            }
+            while *resting.borrow_and_update() {
+                table.wait(resting.changed()).await?;
             }
             self.notes().waiting[number as usize] = Some(Instant::now());
             if table.is_over() {

@@ -43,6 +43,12 @@ impl Meter<'_> {
 #[derive(Default)]
 pub struct Samples(Vec<f64>);
 
+impl FromIterator<f64> for Samples {
+    fn from_iter<I: IntoIterator<Item = f64>>(values: I) -> Samples {
+        Samples(Vec::from_iter(values))
+    }
+}
+
 impl Samples {
     pub fn add(&mut self, value: f64) {
         self.0.push(value);

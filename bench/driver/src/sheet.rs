@@ -46,10 +46,10 @@ impl Sheet {
         self.samples(row, heading).median()
     }
 
-    /// The least ratio of two rows within any one run.
-    pub fn least_ratio(&self, heading: &str, over: &str, under: &str) -> f64 {
+    /// The ratio of two rows within each run.
+    pub fn ratios(&self, heading: &str, over: &str, under: &str) -> Samples {
         let runs = self.samples(over, heading).values().iter().zip(self.samples(under, heading).values());
-        runs.map(|(over, under)| over / under).fold(f64::INFINITY, f64::min)
+        runs.map(|(over, under)| over / under).collect()
     }
 
     /// The ratio of two rows' medians.

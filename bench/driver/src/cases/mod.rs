@@ -10,6 +10,7 @@ mod ladder;
 mod memory;
 mod paced;
 mod peers;
+mod release;
 mod restart;
 mod size;
 mod watchers;
@@ -30,8 +31,10 @@ pub struct Case {
 }
 
 pub const CASES: &[Case] = &[
-    Case { name: "cpu-100", needs: "peers released", run: |rig| Box::pin(peers::cpu_100(rig)) },
-    Case { name: "cpu-1000", needs: "peers released", run: |rig| Box::pin(peers::cpu_1000(rig)) },
+    with_peers("cpu-100", |rig| Box::pin(peers::cpu_100(rig))),
+    with_peers("cpu-1000", |rig| Box::pin(peers::cpu_1000(rig))),
+    Case { name: "release-100", needs: "released", run: |rig| Box::pin(release::run(rig, 100)) },
+    Case { name: "release-1000", needs: "released", run: |rig| Box::pin(release::run(rig, 1000)) },
     with_peers("latency", |rig| Box::pin(peers::latency(rig))),
     with_peers("idle", |rig| Box::pin(peers::idle(rig))),
     alone("paced", |rig| Box::pin(paced::run(rig))),

@@ -5,12 +5,12 @@ use anyhow::{Context, Result};
 use crate::crowd::{Crowd, Pace};
 use crate::meter::{CPU, MEMORY, P50, P99, RATE};
 use crate::rig::Rig;
-use crate::server::Kind::{Angel, Boardgame, Colyseus, Floor, Released};
+use crate::server::Kind::{Angel, Boardgame, Colyseus, Floor};
 use crate::server::{Kind, Server};
 use crate::sheet::{Sheet, grouped};
 
 pub async fn cpu_100(rig: &Rig) -> Result<Sheet> {
-    let mut sheet = race(rig, 100, &[Angel, Released, Floor, Colyseus, Boardgame]).await?;
+    let mut sheet = race(rig, 100, &[Angel, Floor, Colyseus, Boardgame]).await?;
     judge_cpu(&mut sheet, 3.0);
     sheet.at_least("boardgame.io's CPU over Angel's", ratio(&sheet, CPU, Boardgame, Angel), 6.0);
     sheet.at_most("Angel's CPU over the floor's", ratio(&sheet, CPU, Angel, Floor), 1.5);
@@ -18,15 +18,14 @@ pub async fn cpu_100(rig: &Rig) -> Result<Sheet> {
 }
 
 pub async fn cpu_1000(rig: &Rig) -> Result<Sheet> {
-    let mut sheet = race(rig, 1000, &[Angel, Released, Floor, Colyseus]).await?;
+    let mut sheet = race(rig, 1000, &[Angel, Floor, Colyseus]).await?;
     judge_cpu(&mut sheet, 2.0);
     Ok(sheet)
 }
 
 fn judge_cpu(sheet: &mut Sheet, lead_over_colyseus: f64) {
-    sheet.at_most("Angel's CPU over 0.1.0's", ratio(sheet, CPU, Angel, Released), 1.0);
     sheet.at_least("Colyseus's CPU over Angel's", ratio(sheet, CPU, Colyseus, Angel), lead_over_colyseus);
-    let worst = sheet.least_ratio(CPU, Colyseus.name(), Angel.name());
+    let worst = sheet.ratios(CPU, Colyseus.name(), Angel.name()).quantile(0.0);
     sheet.at_least("the same, in the worst run", worst, lead_over_colyseus);
 }
 
