@@ -1,7 +1,8 @@
 //! This node's connections, and who subscribes to each topic.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
+use ahash::HashMap;
 use angel_protocol::Side;
 
 use super::{Audience, ConnectionId, NodeId, Outbox, Topic};
@@ -31,7 +32,7 @@ impl Routes {
     pub(super) fn connect(&mut self, node: NodeId, outbox: Outbox) -> ConnectionId {
         self.connected_so_far += 1;
         let id = ConnectionId { node, serial: self.connected_so_far };
-        self.connections.insert(id, Connection { outbox, topics: HashMap::new() });
+        self.connections.insert(id, Connection { outbox, topics: HashMap::default() });
         id
     }
 

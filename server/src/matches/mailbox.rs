@@ -1,9 +1,9 @@
 //! The ways into the rooms that run here, by their matches' ids.
 
-use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::time::Duration;
 
+use ahash::HashMap;
 use angel_protocol::Refusal;
 use parking_lot::RwLock;
 use tokio::sync::{Semaphore, mpsc, oneshot};

@@ -1,7 +1,8 @@
 //! The listings, by id, by player and as offers.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
+use ahash::HashMap;
 use uuid::Uuid;
 
 use super::{Census, Listing, Offer, Wish};

@@ -2,11 +2,12 @@
 //! dirties a page or two. Each match's recent events are also kept in memory, as its *tail*, which
 //! becomes a chunk when it fills, when the match starts or ends, or when its journal rows are trimmed.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::VecDeque;
 use std::io::Write;
 use std::ops::Range;
 use std::sync::Arc;
 
+use ahash::HashMap;
 use angel_protocol::Event;
 use parking_lot::Mutex;
 
@@ -89,7 +90,7 @@ impl Journal {
             row_id: self.committed,
             row: Vec::with_capacity(64 * appends.len()),
             items: Vec::with_capacity(appends.len()),
-            chunks: HashMap::new(),
+            chunks: HashMap::default(),
             trim_below: None,
         };
         for Append { number, first, events } in appends {
