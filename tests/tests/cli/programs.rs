@@ -176,6 +176,10 @@ async fn a_program_that_takes_each_read_for_a_line_plays() {
     let mut run = user.start_with(&words, &["sh reads.sh"]);
     assert_eq!((run.status(), user.read("halves")), (Some(0), "half\n".into()));
     assert!(run.err().contains("now sent in one piece"));
+
+    user.write("skips.sh", script.replace("exit 1", "continue"));
+    let table = user.start_with(&words, &["sh skips.sh", "--timeout", "3s", "--json"]).json();
+    assert_eq!(table[0]["pairs"][0]["failures"], json!({ "angel": 1, "devil": 0 }));
 }
 
 #[tokio::test]

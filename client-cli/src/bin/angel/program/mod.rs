@@ -43,6 +43,10 @@ impl Fault {
         self.failure == Failure::Crashed
     }
 
+    fn is_silence(&self) -> bool {
+        self.failure == Failure::NoAnswer
+    }
+
     fn flooded() -> Fault {
         let message = "the program flooded its output: it must print one short line for each line that it reads";
         Fault::new(Failure::BadOutput, message)
@@ -62,7 +66,7 @@ pub(crate) struct Program {
 enum FirstLine {
     /// Its first bytes ahead of the rest, so that each start is seen.
     InParts,
-    /// Only in one piece, since the program takes each read for a line. A copy gets as long to start as the first took.
+    /// Only in one piece, since the program may take each read for a line. A copy gets as long to start as the first took.
     Whole { start_time: Duration },
 }
 
@@ -100,17 +104,20 @@ impl Program {
     fn choose_first(&self, instance: &mut Instance, turn: Turn) -> Result<Cell, Fault> {
         let deadline = Instant::now() + turn.patience;
         let is_in_doubt = instance.has_half_a_line() && !matches!(self.first_line.get(), Some(FirstLine::InParts));
+        let start_time = instance.start_time();
         if !instance.has_died_idle() {
             let choice = instance.choose(turn);
             if choice.is_ok() {
                 self.first_line.get_or_init(|| FirstLine::InParts);
+            } else if is_in_doubt && choice.as_ref().is_err_and(Fault::is_silence) {
+                // It may have skipped both halves. This ply's time is gone, but later copies can be helped.
+                self.first_line.get_or_init(|| FirstLine::Whole { start_time });
             }
             if !(is_in_doubt && choice.as_ref().is_err_and(Fault::is_crash)) {
                 return choice;
             }
         }
 
-        let start_time = instance.start_time();
         *instance = Instance::start_unseen(self.command()?, Duration::ZERO)?;
         let choice = instance.choose(Turn { patience: deadline.saturating_duration_since(Instant::now()), ..turn });
         let has_crashed = choice.as_ref().is_err_and(Fault::is_crash);
