@@ -16,6 +16,8 @@ pub(crate) enum Owner {
     Address(IpAddr),
     Player(Uuid),
     Contest(Uuid),
+    /// This node's lease, which is lost if it waits behind a crowd.
+    Lease,
     Server,
 }
 

@@ -73,8 +73,10 @@ use writer::{Change, Target, Write, Writer};
 #[derive(Clone)]
 pub(crate) struct Store {
     shared: Arc<Shared>,
-    /// Whose turn its reads wait for, in the background. With none, they are in the foreground.
-    owner: Option<Owner>,
+    /// Which readers it uses.
+    priority: Priority,
+    /// Whose turn its reads wait for.
+    owner: Owner,
 }
 
 struct Shared {
@@ -155,14 +157,19 @@ impl Store {
             host_token,
         };
         let writer = tokio::spawn(Writer::new(target, healthy, metrics).run(queue, stopped));
-        let store = Store { shared: Arc::new(shared), owner: None };
+        let store = Store { shared: Arc::new(shared), priority: Priority::Foreground, owner: Owner::Server };
         Ok((store.clone(), Shutdown { store, stop, writer, _lock: lock }))
     }
 
     /// The same store, for reads that clients can repeat at will. They take turns by owner,
     /// and queue apart from signing in and resuming.
     pub(crate) fn background(&self, owner: Owner) -> Store {
-        Store { shared: self.shared.clone(), owner: Some(owner) }
+        Store { shared: self.shared.clone(), priority: Priority::Background, owner }
+    }
+
+    /// The same store, for reads that take turns with signing in and resuming, instead of queueing behind them.
+    fn foreground(&self, owner: Owner) -> Store {
+        Store { shared: self.shared.clone(), priority: Priority::Foreground, owner }
     }
 
     /// Whether writes succeed.
@@ -187,9 +194,9 @@ impl Store {
         &self,
         job: impl for<'a> FnOnce(&'a mut Connection) -> BoxFuture<'a, Result<T>> + Send + 'static,
     ) -> Result<T> {
-        match self.owner {
-            None => self.shared.foreground.run(Owner::Server, job).await,
-            Some(owner) => self.shared.background.run(owner, job).await,
+        match self.priority {
+            Priority::Foreground => self.shared.foreground.run(self.owner, job).await,
+            Priority::Background => self.shared.background.run(self.owner, job).await,
         }
     }
 

@@ -8,6 +8,7 @@ use uuid::Uuid;
 
 use super::sql::{Connection, Row, Sql};
 use super::{MatchRow, Result, Store, log, matches, sqlite};
+use crate::fair::Owner;
 
 /// How long a node keeps its matches after it last renewed its lease.
 pub(crate) const LEASE: Duration = Duration::from_secs(4);
@@ -87,8 +88,9 @@ impl Store {
                     (SELECT count(*) FROM placements WHERE node IS NULL) AS orphans
              FROM nodes ORDER BY id",
         );
+        let decode = |row: &Row| Ok((NodeRow::read(row)?, row.get("orphans")?));
         let mut node_list = NodeList::default();
-        for (node, orphans) in self.select(query, |row| Ok((NodeRow::read(row)?, row.get("orphans")?))).await? {
+        for (node, orphans) in self.foreground(Owner::Lease).select(query, decode).await? {
             node_list.nodes.push(node);
             node_list.orphans = orphans;
         }

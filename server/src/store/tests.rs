@@ -221,3 +221,16 @@ async fn a_crowd_of_reads_delays_neither_signing_in_nor_another_reader() {
     tokio::task::yield_now().await;
     assert!(store.player_with_token([0; 32]).await.unwrap().is_none());
 }
+
+#[tokio::test]
+async fn the_lease_does_not_wait_for_a_crowd_that_signs_in() {
+    let Opened { store, .. } = &open().await;
+    let served = Arc::new(AtomicU64::new(0));
+    let place_in_line = async |store: Store| {
+        let served = served.clone();
+        store.read(|_| Box::pin(async move { Ok(served.fetch_add(1, Ordering::Relaxed)) })).await.unwrap()
+    };
+    let crowd = futures_util::future::join_all((0..1000).map(|_| place_in_line(store.clone())));
+    let (_, lease) = tokio::join!(crowd, place_in_line(store.foreground(Owner::Lease)));
+    assert!(lease < 500, "{lease}");
+}
