@@ -178,8 +178,7 @@ async fn a_program_that_takes_each_read_for_a_line_plays() {
     assert!(run.err().contains("now sent in one piece"));
 
     user.write("skips.sh", script.replace("exit 1", "continue"));
-    let table = user.start_with(&words, &["sh skips.sh", "--timeout", "3s", "--json"]).json();
-    assert_eq!(table[0]["pairs"][0]["failures"], json!({ "angel": 1, "devil": 0 }));
+    user.start_with(&words, &["sh skips.sh", "--timeout", "3s"]).fails_with("a player failed in 1 game,");
 }
 
 #[tokio::test]
