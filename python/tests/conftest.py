@@ -1,10 +1,14 @@
 import os
+import signal
 import sysconfig
 from pathlib import Path
 
 import pytest
 
 from support import Process, Server
+
+# A shell's background job ignores Ctrl-C, and so would every process that a test starts.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)

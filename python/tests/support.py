@@ -3,6 +3,7 @@ import os
 import queue
 import subprocess
 import threading
+import time
 from pathlib import Path
 
 from angel_problem import Position
@@ -27,7 +28,8 @@ class Process:
 
     def prints(self, text):
         """Waits for the next line that has the text."""
-        while (line := self.lines.get(timeout=PATIENCE)) is not None:
+        deadline = time.monotonic() + PATIENCE
+        while (line := self.lines.get(timeout=max(0, deadline - time.monotonic()))) is not None:
             self.seen.append(line)
             if text in line:
                 return line
