@@ -39,6 +39,8 @@ async fn a_long_match_reads_the_same_by_every_route_while_it_is_played_and_after
 #[tokio::test]
 async fn requests_that_are_never_read_hold_little_memory() {
     let mut server = Server::stopped(&["--no-rate-limits", "--memory-mb", "64"]);
+    // Left to itself, the allocator keeps several times as much freed memory as these requests hold.
+    server.wrapper = ["env", "MIMALLOC_PURGE_DELAY=0", "MIMALLOC_ALLOW_THP=0"].map(Into::into).into();
     let player = |name| json!({ "id": uuid::Uuid::new_v4(), "name": name, "bot": true });
     let id = uuid::Uuid::new_v4();
     let record = json!({
@@ -59,5 +61,6 @@ async fn requests_that_are_never_read_hold_little_memory() {
     for _ in 0..12 {
         unread.push(server.request(Method::GET, &path).send().await.unwrap());
     }
-    assert!(resident_mib() < before + unread.len() * record_mib / 2, "{before} MiB, and then {}", resident_mib());
+    let after = resident_mib();
+    assert!(after < before + unread.len() * record_mib / 2, "{before} MiB, and then {after}");
 }
