@@ -1,7 +1,7 @@
 use std::time::Instant;
 
 use angel_protocol::message::{Moved, State};
-use angel_protocol::{BadRecord, BySide, Clock, IllegalMove, Outcome, Player, Position, Side, Status};
+use angel_protocol::{Abort, BadRecord, BySide, Clock, IllegalMove, Outcome, Player, Position, Side, Status};
 use uuid::Uuid;
 
 /// A match as the client last heard of it.
@@ -24,6 +24,8 @@ pub struct Game {
     pub paused: bool,
     /// How it ended.
     pub outcome: Option<Outcome>,
+    /// Why it was aborted, if it was and the server has said.
+    pub(crate) abort: Option<Abort>,
     time_ms: BySide<u64>,
     /// When the server said that the clocks stood at `time_ms`.
     heard: Instant,
@@ -40,6 +42,7 @@ impl Game {
             clock: state.clock,
             paused: state.paused,
             outcome: state.outcome,
+            abort: state.abort,
             time_ms: state.time_ms,
             heard: Instant::now(),
         })
@@ -56,10 +59,11 @@ impl Game {
         self.heard = Instant::now();
     }
 
-    pub(crate) fn end(&mut self, outcome: Outcome) {
+    pub(crate) fn end(&mut self, outcome: Outcome, abort: Option<Abort>) {
         self.set_clocks(self.time_ms());
         self.status = Status::Ended;
         self.outcome = Some(outcome);
+        self.abort = abort;
         self.paused = false;
     }
 

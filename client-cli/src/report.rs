@@ -1,5 +1,6 @@
 use std::fmt;
 use std::sync::Arc;
+use std::time::Duration;
 
 use angel_protocol::message::Challenge;
 use angel_protocol::{Outcome, Player, Refusal, Side};
@@ -27,6 +28,8 @@ pub enum Report {
     Refused(Refusal),
     /// A brain could not be prepared, for this reason. A match that was waiting for it is resigned.
     Unprepared(String),
+    /// Its own challenge was declined, and it waits this long before the next.
+    TurnedDown(Duration),
 }
 
 impl fmt::Display for Report {
@@ -40,6 +43,7 @@ impl fmt::Display for Report {
             Report::Failed(id, ply, why) => write!(f, "match {id}, ply {ply}: {why}"),
             Report::Refused(refusal) => write!(f, "refused: {refusal}"),
             Report::Unprepared(why) => f.write_str(why),
+            Report::TurnedDown(wait) => write!(f, "the challenge was declined; asking again in {} s", wait.as_secs()),
         }
     }
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use angel_protocol::message::Challenge;
 use angel_protocol::request::Request;
-use angel_protocol::{Cell, Code, Failure, Refusal, Status};
+use angel_protocol::{Abort, Cell, Code, Failure, Refusal, Status};
 use tokio::task::JoinSet;
 use tokio::time::Instant;
 use uuid::Uuid;
@@ -20,6 +20,8 @@ use crate::{Client, Error, Event, Game, Report};
 
 /// The wait before asking for another match after something went wrong, so that a broken bot does not spin.
 const REST: Duration = Duration::from_secs(3);
+/// Each declined challenge is stored as an aborted match, so the wait doubles with each, up to this.
+const LONGEST_REST: Duration = Duration::from_secs(300);
 /// Our copy of a clock runs a little behind the server's.
 const OUT_OF_TIME_MS: u64 = 1000;
 
@@ -49,6 +51,8 @@ pub(super) struct Run<'a, B, N, R> {
     /// Whether any brain has played a match through.
     has_played: bool,
     failures_in_a_row: u32,
+    /// How many of its challenges have been declined since a match last began.
+    times_declined: u32,
     online: bool,
     /// The latest reason reported for having no connection.
     reported_outage: Option<String>,
@@ -83,6 +87,7 @@ impl<'a, B: Brain, N: FnMut() -> B, R: FnMut(Report)> Run<'a, B, N, R> {
             finished: 0,
             has_played: false,
             failures_in_a_row: 0,
+            times_declined: 0,
             online: false,
             reported_outage: None,
             rest_until: None,
@@ -278,6 +283,7 @@ impl<'a, B: Brain, N: FnMut() -> B, R: FnMut(Report)> Run<'a, B, N, R> {
         let mut table = Table::new(self.joining.remove(&game.id), has_own_clock);
         table.hear(&game, you);
         self.tables.insert(game.id, table);
+        self.times_declined = 0;
         (self.report)(Report::Started(game));
     }
 
@@ -303,7 +309,18 @@ impl<'a, B: Brain, N: FnMut() -> B, R: FnMut(Report)> Run<'a, B, N, R> {
         } else {
             self.rest();
         }
+        let was_declined = matches!(game.abort, Some(Abort::Declined { side }) if Some(side.other()) == game.you);
         (self.report)(Report::Ended(game));
+        if was_declined {
+            self.hear_declined();
+        }
+    }
+
+    fn hear_declined(&mut self) {
+        let wait = rest_when_declined(self.times_declined);
+        self.times_declined += 1;
+        self.rest_until = Some(Instant::now() + wait);
+        (self.report)(Report::TurnedDown(wait));
     }
 
     fn clear_table(&mut self, table: Table<B>, game: &Arc<Game>, has_winner: bool) {
@@ -435,5 +452,20 @@ impl<'a, B: Brain, N: FnMut() -> B, R: FnMut(Report)> Run<'a, B, N, R> {
 
     fn rest(&mut self) {
         self.rest_until = Some(Instant::now() + REST);
+    }
+}
+
+fn rest_when_declined(times_before: u32) -> Duration {
+    REST.saturating_mul(2u32.saturating_pow(times_before)).min(LONGEST_REST)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_wait_after_a_declined_challenge_doubles_up_to_five_minutes() {
+        let waits = [0, 1, 2, 6, 7, 1000].map(|times| rest_when_declined(times).as_secs());
+        assert_eq!(waits, [3, 6, 12, 192, 300, 300]);
     }
 }

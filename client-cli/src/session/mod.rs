@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use angel_protocol::message::{Challenge, Envelope, Message, Moved, Refused, State, Welcome, YourTurn};
 use angel_protocol::request::{self, Request, Seek};
-use angel_protocol::{Code, Outcome, Player, Side, Status};
+use angel_protocol::{Abort, Code, Outcome, Player, Side, Status};
 use uuid::Uuid;
 
 use crate::{Event, Game};
@@ -108,7 +108,7 @@ impl Session {
             Message::Error(refused) => self.hear_refusal(refused, answered),
             Message::Moved(moved) => self.hear_move(&moved),
             Message::YourTurn(turn) => self.hear_turn(turn),
-            Message::Ended(ended) => self.end(ended.id, ended.outcome),
+            Message::Ended(ended) => self.end(ended.id, ended.outcome, ended.abort),
             Message::Challenge(challenge) | Message::SetupChallenge(challenge) => self.hear_challenge(challenge),
             Message::Renamed(renamed) => self.player = Some(renamed.player),
             Message::Welcome(_)
@@ -148,7 +148,7 @@ impl Session {
             followed.seek = None;
         }
         match game.outcome {
-            Some(outcome) => self.end(id, outcome),
+            Some(outcome) => self.end(id, outcome, game.abort),
             None => self.events.push_back(Event::Changed(game)),
         }
     }
@@ -223,13 +223,13 @@ impl Session {
         self.events.push_back(Event::Refused(Some(request), refusal));
     }
 
-    fn end(&mut self, id: Uuid, outcome: Outcome) {
+    fn end(&mut self, id: Uuid, outcome: Outcome, abort: Option<Abort>) {
         let Some(mut followed) = self.forget(id) else { return };
         if let Some(seek) = followed.seek {
             // The server drops a seek with its owner's connection, or when it has waited for long.
             return self.renew(seek);
         }
-        Arc::make_mut(&mut followed.game).end(outcome);
+        Arc::make_mut(&mut followed.game).end(outcome, abort);
         self.events.push_back(Event::Ended(followed.game));
     }
 

@@ -128,6 +128,23 @@ async fn a_bot_may_decline_every_challenge() {
 }
 
 #[tokio::test]
+async fn a_bot_that_is_declined_waits_longer_each_time_until_a_match_begins() {
+    let server = Server::start();
+    let mut person = server.player("ada").await;
+    let bot = User::of(&server).start("bot random-devil --player ada");
+    for answer in ["abort", "abort", "join", "abort"] {
+        let id = person.expect(json!({ "type": "challenge" })).await["match"].take();
+        person.ask(answer, json!({ "match": id })).await;
+        if answer == "join" {
+            person.ask("resign", json!({ "match": id })).await;
+        }
+    }
+    let said = eventually(|| Some(bot.err()).filter(|said| said.matches("asking again").count() == 3));
+    let waits: Vec<_> = said.lines().filter_map(|line| Some(line.split_once("asking again in ")?.1)).collect();
+    assert_eq!(waits, ["3 s", "6 s", "3 s"]);
+}
+
+#[tokio::test]
 async fn a_bot_at_its_limit_withdraws_its_seek_to_take_a_challenge() {
     for limit in ["--games 1", "--concurrency 1"] {
         let server = Server::start();
