@@ -14,7 +14,7 @@ use crate::bus::{Bus, Closing, ConnectionId};
 use crate::caller::Caller;
 use crate::fair::{Owner, Semaphore};
 use crate::identity::{
-    DeviceId, TokenHash, checked_name, device_label, hash_token, made_up_name, new_token, token_from_key,
+    DeviceId, TokenHash, checked_name, device_label, erased_name, hash_token, made_up_name, new_token, token_from_key,
     unknown_player,
 };
 use crate::limits::Limits;
@@ -229,7 +229,7 @@ impl Players {
             }
             PlayerAction::UnlockName => self.store.unlock_name(id).await?,
             PlayerAction::Erase => {
-                let name = made_up_name("erased");
+                let name = erased_name();
                 if !row.imported {
                     self.rename(&account.player, &name, Chooser::Host, &Caller::NOBODY).await?;
                     self.store.erase_details(&row).await?;

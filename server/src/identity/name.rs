@@ -9,6 +9,7 @@ const MAX_LETTERS: usize = 32;
 const PUNCTUATION: &str = "_-. ";
 /// Enough for any script's marks, and too few for a tower of them.
 const MAX_MARKS_IN_A_ROW: usize = 4;
+const ERASED: &str = "erased";
 
 /// The name, trimmed, if it is a valid one.
 pub(crate) fn checked_name(text: &str) -> Result<&str, Refusal> {
@@ -83,6 +84,15 @@ pub(crate) fn made_up_name(prefix: &str) -> String {
     const SYMBOLS: &[u8] = b"23456789bcdfghjkmnpqrstvwxz";
     let symbol = |_| char::from(SYMBOLS[rand::rng().random_range(0..SYMBOLS.len())]);
     format!("{prefix}-{}", (0..6).map(symbol).collect::<String>())
+}
+
+/// What a player is called once erased.
+pub(crate) fn erased_name() -> String {
+    made_up_name(ERASED)
+}
+
+pub(crate) fn is_erased_name(name: &str) -> bool {
+    name.split_once('-').is_some_and(|(prefix, _)| prefix == ERASED)
 }
 
 pub(crate) fn unknown_player(name: &str) -> Refusal {

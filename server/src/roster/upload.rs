@@ -20,7 +20,7 @@ use crate::caller::Caller;
 use crate::fair::Owner;
 use crate::identity::{checked_name, made_up_name, name_key, nearest_name, new_token, numbered_name};
 use crate::players::new_device;
-use crate::store::{Chooser, DeviceRow, Person, RosterRow, RosterUpdate};
+use crate::store::{Chooser, DeviceRow, Person, PlayerRow, RosterRow, RosterUpdate};
 
 /// How the host wants a file to be taken.
 pub(crate) struct Upload {
@@ -112,8 +112,13 @@ impl Roster {
                 players.push(None);
                 continue;
             };
-            let found = self.store.player(wanted).await?.map(|row| row.player);
-            let Some(player) = found.filter(|player| player.house_bot().is_none()) else {
+            let found = self.store.player(wanted).await?;
+            // An old sheet of tokens would put the person's name back on the player's matches.
+            if found.as_ref().is_some_and(PlayerRow::is_erased) {
+                let fix = "delete the line, or leave player_id empty for a new player";
+                return Err(bad_file(format!("line {line}: that player was erased; {fix}")));
+            }
+            let Some(player) = found.map(|row| row.player).filter(|player| player.house_bot().is_none()) else {
                 let fix = "leave player_id empty for a new one";
                 return Err(Code::NoSuchPlayer.because(format!("line {line}: there is no player {wanted:?}; {fix}")));
             };

@@ -5,7 +5,7 @@ use uuid::Uuid;
 
 use super::sql::{Connection, Row, Sql};
 use super::{DeviceRow, Result, Store, devices};
-use crate::identity::name_key;
+use crate::identity::{is_erased_name, name_key};
 
 /// What [`PlayerRow::read`] needs.
 pub(super) const COLUMNS: &str = "number, id, name, bot, banned, imported, name_locked, password_hash";
@@ -36,6 +36,11 @@ pub(crate) struct TallyRow {
 }
 
 impl PlayerRow {
+    /// Anyone may choose such a name, but only the host's choice is locked.
+    pub(crate) fn is_erased(&self) -> bool {
+        self.name_locked && is_erased_name(&self.player.name)
+    }
+
     pub(super) fn read(row: &Row) -> sqlx::Result<PlayerRow> {
         Ok(PlayerRow {
             number: row.get("number")?,

@@ -83,7 +83,9 @@ async fn someone_who_is_dropped_comes_back_as_the_same_player_and_someone_who_is
     assert_eq!(column(&upload(&host, CLASS, ""), "player_id"), column(&first, "player_id"));
 
     assert_eq!(players(&host, "BABB"), ["Ada Lovelce", "Bob ONeil"]);
+    host.start("host roster class.csv -o tokens.csv").succeeds();
     host.start(&format!("host erase {}", first[0]["player_id"])).succeeds();
+    host.start("host roster tokens.csv").fails_with("line 2: that player was erased");
     assert_eq!(players(&host, "BABB"), ["Bob ONeil"]);
     assert_eq!(players(&host, "erased-").len(), 1);
     assert!(players(&host, "%").is_empty());
